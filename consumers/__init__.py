@@ -1,0 +1,1 @@
+"""What feeds the engine: the command line, replay and the Kafka worker."""

@@ -1,0 +1,44 @@
+"""Compiles each module that has a .pxd beside it. Without a C compiler they run interpreted."""
+
+import os
+import sys
+from pathlib import Path
+
+from Cython.Build import cythonize
+from setuptools import Extension, find_packages, setup
+
+# consumers/ installs as streamnb.consumers, which keeps a generic name out of site-packages.
+FOLDERS = {"streamnb": "streamnb", "streamnb.consumers": "consumers"}
+
+# A fused multiply-add rounds differently, so results would depend on the processor.
+FLAGS = [] if sys.platform == "win32" else ["-ffp-contract=off", "-O2", "-g0"]
+
+packages = [
+    name
+    for package, folder in FOLDERS.items()
+    for name in [package, *(f"{package}.{sub}" for sub in find_packages(folder))]
+]
+sources = [
+    Extension(
+        ".".join([package, *header.relative_to(folder).with_suffix("").parts]),
+        [header.with_suffix(".py").as_posix()],
+        extra_compile_args=FLAGS,
+    )
+    for package, folder in FOLDERS.items()
+    for header in sorted(Path(folder).rglob("*.pxd"))
+]
+extensions = cythonize(
+    sources,
+    build_dir="build",
+    compiler_directives={"language_level": 3, "wraparound": False, "cdivision": True},
+)
+for extension in extensions:
+    extension.optional = True
+
+setup(
+    packages=packages,
+    package_dir=FOLDERS,
+    package_data={"": ["py.typed", "*.pxd", "*.html"]},
+    ext_modules=extensions,
+    options={"build_ext": {"parallel": os.cpu_count()}},
+)

@@ -11,7 +11,19 @@ from setuptools import Extension, find_packages, setup
 FOLDERS = {"streamnb": "streamnb", "streamnb.consumers": "consumers"}
 
 # A fused multiply-add rounds differently, so results would depend on the processor.
-FLAGS = [] if sys.platform == "win32" else ["-ffp-contract=off", "-O2", "-g0"]
+FLAGS = [] if sys.platform == "win32" else ["-ffp-contract=off", "-g0"]
+
+# The .pxd declares C types and locals are inferred, so annotations stay ordinary Python ones.
+# Bounds checks stay on; they also catch an array that was never set.
+DIRECTIVES = {
+    "language_level": 3,
+    "annotation_typing": False,
+    "infer_types": True,
+    "wraparound": False,
+    "initializedcheck": False,
+    "cdivision": True,
+    "auto_pickle": False,
+}
 
 packages = [
     name
@@ -30,7 +42,7 @@ sources = [
 extensions = cythonize(
     sources,
     build_dir="build",
-    compiler_directives={"language_level": 3, "wraparound": False, "cdivision": True},
+    compiler_directives=DIRECTIVES,
 )
 for extension in extensions:
     extension.optional = True

@@ -1,0 +1,28 @@
+"""The models, by the names that the command line and snapshots use."""
+
+from __future__ import annotations
+
+from ..errors import BadInput, show
+from ..stats.arrays import State
+from . import core
+from .explanation import Explanation
+from .gaussian import GaussianNB
+from .model import Model
+
+__all__ = ["COMPILED", "DEFAULT_MODEL", "MODELS", "Explanation", "Model", "from_state"]
+
+MODELS: dict[str, type[Model]] = {model.kind: model for model in [GaussianNB]}
+DEFAULT_MODEL = "gaussian"
+COMPILED = not core.__file__.endswith(".py")
+
+
+def from_state(state: State) -> Model:
+    """The model whose `to_state` gave this."""
+    try:
+        if state["kind"] not in MODELS:
+            raise BadInput(f"the stored model is of an unknown kind, {show(state['kind'])}")
+        model = MODELS[state["kind"]](**state["settings"])
+        model.core.__setstate__(state["learned"])
+    except (LookupError, TypeError, OverflowError, AttributeError) as error:
+        raise BadInput(f"the stored model is not laid out as expected ({error!r})") from None
+    return model

@@ -1,0 +1,48 @@
+cimport cython
+from libc.math cimport INFINITY as inf, exp, exp2, fabs
+
+from ..stats.weights cimport remainder
+from .classes cimport Classes
+from .fields cimport Fields
+from .matrix cimport Matrix
+from .row cimport Row, converted
+
+
+cdef class Core:
+    cdef cython.pymutex lock
+    cdef readonly dict settings
+    cdef readonly Classes classes
+    cdef readonly Fields fields
+    cdef readonly Row row
+    cdef readonly long long examples, clock
+    cdef readonly double unit
+    cdef long long epoch
+    cdef double half_life
+    cdef double[::1] scores, probabilities
+
+    cdef int read(self, x) except -1
+    cdef Py_ssize_t predict(self) except -2
+    cdef dict named_probabilities(self)
+    cdef int learn(self, y, double w) except -1
+    cdef int unlearn(self, y, double w, long long age) except -1
+
+    @cython.locals(best=Py_ssize_t)
+    cdef Py_ssize_t rank(self) except -2
+    cdef int score(self) except -1
+    cdef int score_apart(self) except -1
+    cdef int score_term(self, Py_ssize_t term) except -1
+    @cython.locals(best=Py_ssize_t)
+    cdef Py_ssize_t top(self) except -2
+    cdef int advance(self) except -1
+    cdef double unit_at(self, long long clock) noexcept
+
+    cdef Py_ssize_t slot_of(self, name) except -2
+    cdef int arrange(self) except -1
+    cdef Py_ssize_t prepare(self) except -1
+    cdef int add_evidence(self, Py_ssize_t start, Py_ssize_t stop) except -1
+    cdef object term_name(self, Py_ssize_t term)
+    cdef list new_fields(self)
+    cdef int add_row(self, Py_ssize_t c, double weight) except -1
+    cdef int remove_row(self, Py_ssize_t c, double weight, bint last) except -1
+
+cpdef double row_weight(w) except -1

@@ -1,0 +1,287 @@
+"""What every model does the same way: priors, probabilities, weights, fading and locking.
+
+A model reads a record once, into `row`. It can then predict, learn or unlearn that row.
+Whoever calls these steps holds `lock` across them.
+"""
+
+from __future__ import annotations
+
+import threading
+from typing import Any
+
+import cython
+import numpy as np
+from numpy.typing import NDArray
+
+from ..errors import BadInput, show
+from ..stats.arrays import State, floats, grown, used
+from .classes import Classes
+from .fields import Fields
+from .matrix import Matrix
+from .row import Row
+
+if not cython.compiled:
+    from math import exp, exp2, fabs, inf
+
+    from ..stats.weights import remainder
+    from .row import converted
+
+
+class Core:
+    """Fading touches no old count: each new record is stored heavier than the one before.
+
+    `unit` is the stored weight of the newest record, so a true count is a stored one over `unit`.
+    `clock` counts the records learned under a half-life, and `epoch` is when `unit` was last 1.
+    """
+
+    def __init__(self, settings: dict[str, Any], signed: bool = True) -> None:
+        if not cython.compiled:
+            self.lock = threading.Lock()
+        self.settings = settings
+        self.classes = Classes(settings["priors"])
+        self.fields = Fields()
+        self.row = Row(signed)
+        self.half_life = settings["half_life"] or 0.0
+        self.examples = self.clock = self.epoch = 0
+        self.unit = 1.0
+        self.scores = floats(2)
+        self.probabilities = floats(2)
+
+    def predict(self) -> int:
+        """Fill `probabilities`. Returns the likeliest class, or -1 if there is none yet."""
+        best = self.rank()
+        total = 0.0
+        for c in range(self.classes.count):
+            gap = self.scores[c] - self.scores[best]
+            self.probabilities[c] = 1.0 if c == best else exp(gap) if gap > -746 else 0.0
+            total += self.probabilities[c]
+        for c in range(self.classes.count):
+            self.probabilities[c] /= total
+        return best
+
+    def named_probabilities(self) -> dict[Any, float]:
+        named = {}
+        for c in range(self.classes.count):
+            named[self.classes.labels[c]] = self.probabilities[c]
+        return named
+
+    def rank(self) -> int:
+        """Fill `scores` with log probabilities, up to a constant. Returns the top class."""
+        if self.classes.count == 0:
+            return -1
+        self.score()
+        best = self.top()
+        highest = self.scores[best]
+        if fabs(highest) < 1e6:
+            return best
+        if fabs(highest) < inf:
+            self.score_apart()
+        else:
+            # Unsmoothed counts ruled out every class, or made some certain: priors decide.
+            for c in range(self.classes.count):
+                self.scores[c] = self.classes.log_prior[c] if self.scores[c] == highest else -inf
+        return self.top()
+
+    def score(self) -> None:
+        for c in range(self.classes.count):
+            self.scores[c] = self.classes.log_prior[c]
+        self.add_evidence(0, self.prepare())
+
+    def score_apart(self) -> None:
+        """Sum each term relative to its best class, or a huge one rounds the others away."""
+        sums = used(self.classes.log_prior, self.classes.count).copy()
+        scores = used(self.scores, self.classes.count)
+        for term in range(self.prepare()):
+            self.score_term(term)
+            sums += scores - self.scores[self.top()]
+        scores[:] = sums
+
+    def score_term(self, term: int) -> None:
+        for c in range(self.classes.count):
+            self.scores[c] = 0.0
+        self.add_evidence(term, term + 1)
+
+    def top(self) -> int:
+        best = 0
+        for c in range(1, self.classes.count):
+            if self.scores[c] > self.scores[best] or (
+                self.scores[c] == self.scores[best] > -inf and self.classes.precedes(c, best)
+            ):
+                best = c
+        return best
+
+    def learn(self, y: Any, w: float) -> None:
+        """Learn the row, or refuse it and change nothing. `w` has passed `row_weight`."""
+        c = self.classes.find(y)
+        if c < 0:
+            self.classes.check_new([y])
+        if w == 0:
+            return
+        if self.row.unknown:
+            self.fields.check_room(self.new_fields())
+        if self.half_life > 0:
+            self.advance()
+        if c < 0:
+            c = self.classes.add(y)
+            self.resize()
+        self.add_row(c, w * self.unit)
+        self.classes.update(c, w * self.unit)
+        self.examples += 1
+
+    def unlearn(self, y: Any, w: float, age: int) -> None:
+        """Remove the row, learned `age` ticks of `clock` ago, or refuse and change nothing."""
+        c = self.classes.find(y)
+        if age < 0 or (self.half_life > 0 and age >= self.clock > 0):
+            raise BadInput(f"age is {age}: give the number of records learned since this one")
+        if w == 0:
+            return
+        weight = w * self.unit_at(self.clock - age)
+        left = remainder(self.classes.weights.get(c), weight) if c >= 0 else -1.0
+        if left < 0:
+            raise never_learned(f"class {show(y)} does not hold a weight of {w:g}")
+        if weight > 1e-100 * w * self.unit:  # Otherwise it has faded to nothing already.
+            self.remove_row(c, weight, left == 0)
+            self.classes.remove(c, weight)
+            if left == 0:
+                self.drop_class(c)
+        self.examples = max(self.examples - 1, 0)
+
+    def advance(self) -> None:
+        if self.unit > 1e30:
+            self.classes.fade(1 / self.unit)
+            self.fade(1 / self.unit)
+            self.epoch = self.clock
+        self.clock += 1
+        self.unit = self.unit_at(self.clock)
+
+    def unit_at(self, clock: int) -> float:
+        return exp2((clock - self.epoch) / self.half_life) if self.half_life > 0 else 1.0
+
+    def merge(self, other: Core) -> None:
+        """Add a core that has the same settings and that no one else is using."""
+        factor = self.unit / other.unit
+        with self.lock:
+            self.fields.check_room(other.fields.names)
+            classes = self.classes.merge(other.classes, factor)
+            self.fields.extend(other.fields.names)
+            fields = [self.fields.find(name) for name in other.fields.names]
+            self.resize()
+            self.merge_statistics(other, fields, classes, factor)
+            self.examples += other.examples
+
+    def state(self) -> State:
+        with self.lock:
+            return {
+                "examples": self.examples,
+                "clock": self.clock,
+                "epoch": self.epoch,
+                "classes": self.classes.state(),
+                "fields": list(self.fields.names),
+                **self.statistics(),
+            }
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self.settings,), self.state()
+
+    def __setstate__(self, state: State) -> None:
+        """Fill a core that is still empty."""
+        self.examples, self.clock, self.epoch = state["examples"], state["clock"], state["epoch"]
+        if self.examples < 0 or not 0 <= self.clock - self.epoch <= 102 * self.half_life:
+            raise BadInput("the stored counts of records are out of range")
+        self.unit = self.unit_at(self.clock)
+        self.classes.restore(state["classes"])
+        self.fields.check_room(state["fields"])
+        self.fields.append(list(state["fields"]))
+        self.resize()
+        self.restore_statistics(state)
+
+    # Each model supplies the rest.
+
+    def read(self, x: Any) -> None:
+        """Check and parse a record. Changes nothing that is saved."""
+        raise NotImplementedError
+
+    def slot_of(self, name: Any) -> int:
+        """The slot of a matrix's column, or -1."""
+        raise NotImplementedError
+
+    def arrange(self) -> None:
+        """Finish a row whose slots and values are in place."""
+        raise NotImplementedError
+
+    def prepare(self) -> int:
+        """Get ready to score the row. Returns the number of terms in its log likelihood."""
+        return self.row.size
+
+    def add_evidence(self, start: int, stop: int) -> None:
+        """Add these terms of the log likelihood to each class's score."""
+        raise NotImplementedError
+
+    def term_name(self, term: int) -> Any:
+        raise NotImplementedError
+
+    def new_fields(self) -> list[Any]:
+        """The row's field names that `fields` would have to make room for."""
+        return []
+
+    def add_row(self, c: int, weight: float) -> None:
+        """Count the row. This cannot fail, and comes before the class's own weight changes."""
+        raise NotImplementedError
+
+    def remove_row(self, c: int, weight: float, last: bool) -> None:
+        """Take the row out, or refuse and change nothing. `last` means that the class goes too."""
+        raise NotImplementedError
+
+    def check_columns(self, matrix: Matrix) -> None:
+        """Refuse a dense batch whose columns there is no room for."""
+
+    def open_columns(self, matrix: Matrix) -> None:
+        """Give each column of a sparse batch a slot, as the batch's first dense row would."""
+        raise NotImplementedError
+
+    def add_zeros(self, matrix: Matrix, weights: NDArray[np.float64]) -> None:
+        """Count the zeros that a sparse batch left unsaid, given its rows' stored weights."""
+        raise NotImplementedError
+
+    def resize(self) -> None:
+        """Make room for the classes and fields that there are now."""
+        self.scores = grown(self.scores, self.classes.count)
+        self.probabilities = grown(self.probabilities, self.classes.count)
+
+    def drop_class(self, c: int) -> None:
+        raise NotImplementedError
+
+    def fade(self, factor: float) -> None:
+        raise NotImplementedError
+
+    def merge_statistics(
+        self, other: Any, fields: list[int], classes: list[int], factor: float
+    ) -> None:
+        """Add `other`'s statistics times `factor`. The lists say where its indices are here."""
+        raise NotImplementedError
+
+    def statistics(self) -> State:
+        raise NotImplementedError
+
+    def restore_statistics(self, state: State) -> None:
+        raise NotImplementedError
+
+    def describe(self) -> dict[str, Any]:
+        raise NotImplementedError
+
+
+def row_weight(w: Any) -> float:
+    try:
+        weight = converted("w", w)
+    except BadInput:
+        weight = -1.0
+    if weight == 0 or 1e-100 <= weight <= 1e30:
+        return weight
+    raise BadInput(f"the weight is {show(w)}: give 0, or a number from 1e-100 to 1e30")
+
+
+def never_learned(reason: str) -> BadInput:
+    return BadInput(
+        f"cannot unlearn this record, because {reason}: "
+        "give the fields, label, weight and age that it was learned with"
+    )

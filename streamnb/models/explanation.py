@@ -1,0 +1,69 @@
+"""Why a model prefers one class to another."""
+
+from __future__ import annotations
+
+import math
+from typing import Any, NamedTuple
+
+from ..errors import BadInput, show
+from .core import Core
+
+
+class Explanation(NamedTuple):
+    """`log_odds` is log(P(label) / P(versus)), and equals `prior` plus the `shares`.
+
+    `shares` maps each field or token to its part, largest first. A positive one favours `label`.
+    """
+
+    label: Any
+    versus: Any
+    log_odds: float
+    prior: float
+    shares: dict[Any, float]
+
+
+def explain(core: Core, x: Any, label: Any, versus: Any) -> Explanation:
+    with core.lock:
+        core.read(x)
+        chosen = core.rank()
+        if label is not None:
+            chosen = known(core, label)
+        labels = core.classes.labels
+        if core.classes.count < 2:
+            return Explanation(labels[0] if labels else None, None, 0.0, 0.0, {})
+        if versus is None:
+            core.scores[chosen] = -math.inf
+            rival = core.top()
+            if rival == chosen:  # Every other class is impossible too.
+                rival = (chosen + 1) % core.classes.count
+        else:
+            rival = known(core, versus)
+
+        shares: dict[Any, float] = {}
+        for term in range(core.prepare()):
+            core.score_term(term)
+            name = core.term_name(term)
+            share = 0.0
+            if core.scores[chosen] != core.scores[rival]:
+                share = core.scores[chosen] - core.scores[rival]
+            shares[name] = shares.get(name, 0.0) + share
+        prior = core.classes.log_prior[chosen] - core.classes.log_prior[rival]
+        label, versus = labels[chosen], labels[rival]
+
+    if math.isnan(sum(shares.values())):  # Both are impossible, so only their priors differ.
+        shares = {}
+    shares = dict(sorted(shares.items(), key=by_size))
+    return Explanation(label, versus, prior + sum(shares.values()), prior, shares)
+
+
+def by_size(entry: tuple[Any, float]) -> float:
+    return -abs(entry[1])
+
+
+def known(core: Core, label: Any) -> int:
+    c = core.classes.find(label)
+    if c < 0:
+        raise BadInput(
+            f"the model has no class {show(label)}: choose from {show(core.classes.labels)}"
+        )
+    return c

@@ -1,0 +1,150 @@
+"""Batches as users hold them: arrays, data frames, sparse matrices and lists of records."""
+
+from __future__ import annotations
+
+import collections
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..errors import BadInput, show
+from .matrix import Matrix
+
+# What a model can read without a dict per row.
+Reads = Literal["records", "dense", "sparse"]
+NUMERIC_KINDS = "biuf"
+
+
+def to_rows(X: Any, reads: Reads) -> Matrix | list[Any]:
+    """An array's fields are named 0, 1, 2 and so on."""
+    if hasattr(X, "columns"):
+        names, table = from_frame(X, reads)
+    elif hasattr(X, "tocsr"):
+        names, table = None, X
+    elif isinstance(X, np.ndarray) and X.ndim == 2:
+        names, table = None, np.asarray(X)
+    else:
+        rows = listed(X, "X")
+        if not rows or not isinstance(rows[0], list | tuple | np.ndarray):
+            return rows
+        names, table = None, from_lists(rows)
+    if table.ndim != 2:
+        raise BadInput(f"X has the shape {table.shape}: give a table with a row for each record")
+    names = range(table.shape[1]) if names is None else names
+
+    if hasattr(table, "tocsr"):
+        if reads == "sparse":
+            table = table.tocsr()
+            if not table.has_canonical_format:
+                table = table.copy()
+                table.sum_duplicates()
+            return Matrix(table, names)
+        if table.shape[0] * table.shape[1] > 10**9:
+            raise BadInput(
+                f"X is a sparse matrix of shape {table.shape}, and this model reads every zero: "
+                "use MultinomialNB, ComplementNB or BernoulliNB"
+            )
+        table = table.toarray()
+    if reads != "records" and table.dtype.kind in NUMERIC_KINDS:
+        return Matrix(table.astype(np.float64, copy=False), names)
+    return [dict(zip(names, values, strict=True)) for values in table.tolist()]
+
+
+def from_frame(X: Any, reads: Reads) -> tuple[Sequence[Any], Any]:
+    if hasattr(X, "iloc"):
+        names = X.columns.tolist()
+        numeric = all(dtype.kind in NUMERIC_KINDS for dtype in X.dtypes)
+        if reads == "records" or not numeric:
+            table = X.astype(object).to_numpy()
+        elif names and all(getattr(dtype, "fill_value", 1) == 0 for dtype in X.dtypes):
+            table = X.sparse.to_coo()
+        else:
+            table = X.to_numpy(dtype=np.float64, na_value=np.nan)
+    else:
+        import narwhals
+
+        frame = narwhals.from_native(X, eager_only=True)
+        names = frame.columns
+        if reads != "records" and all(dtype.is_numeric() for dtype in frame.schema.dtypes()):
+            table = frame.select(narwhals.all().cast(narwhals.Float64)).to_numpy()
+        else:
+            table = np.empty(frame.shape, object)
+            for column, series in enumerate(frame.iter_columns()):
+                table[:, column] = np.fromiter(series.to_list(), object, len(series))
+    for name, count in collections.Counter(names).items():
+        if count > 1:
+            raise BadInput(f"X has {count} columns named {show(name)}: rename them")
+    return names, table
+
+
+def from_lists(rows: list[Any]) -> NDArray[Any]:
+    """Each value keeps its type, where numpy alone would turn a mixed row into strings."""
+    table = np.array(rows, dtype=object)
+    if table.ndim == 1:
+        raise BadInput("the rows of X differ in length: fill the gaps with None")
+    return table
+
+
+def listed(values: Any, name: str) -> list[Any]:
+    if isinstance(values, str | bytes | Mapping) or not isinstance(values, Iterable):
+        raise BadInput(f"{name} is {show(values)}: give one entry for each row")
+    for method in ("tolist", "to_list", "to_pylist"):
+        if hasattr(values, method):
+            return list(getattr(values, method)())
+    return list(values)
+
+
+def per_row(values: Any, name: str, count: int) -> list[Any]:
+    entries = listed(values, name)
+    if len(entries) != count:
+        raise BadInput(f"X has {count} rows but {name} has {len(entries)}: give one for each row")
+    return entries
+
+
+def row_weights(w: Any, count: int) -> NDArray[np.float64]:
+    weights = np.asarray(1.0 if w is None else w)
+    if weights.dtype.kind not in NUMERIC_KINDS or weights.shape not in ((), (count,)):
+        raise BadInput(f"w is {show(w)}: give one number, or one for each of the {count} rows")
+    return np.full(count, weights, np.float64)
+
+
+def label_array(labels: list[Any]) -> NDArray[Any]:
+    """Of the labels' own type where they share one, so that none is converted."""
+    kinds = {type(label) for label in labels}
+    if kinds in ({int}, {float}, {bool}, {str}):
+        array = np.array(labels)
+        if array.tolist() == labels:
+            return array
+    return np.fromiter(labels, object, len(labels))
+
+
+def like_column(X: Any, values: NDArray[Any]) -> Any:
+    """A series if `X` is a frame or a series, else the array."""
+    if hasattr(X, "iloc"):
+        import pandas
+
+        return pandas.Series(values, index=X.index)
+    if hasattr(X, "columns"):
+        import narwhals
+
+        backend = narwhals.get_native_namespace(narwhals.from_native(X))
+        return narwhals.new_series("", values.tolist(), backend=backend).to_native()
+    return values
+
+
+def like_table(X: Any, table: NDArray[np.float64], labels: list[Any]) -> Any:
+    """A frame with a column for each label if `X` is a frame or a series, else the array."""
+    if hasattr(X, "iloc"):
+        import pandas
+
+        columns = pandas.Index(label_array(labels), tupleize_cols=False)
+        return pandas.DataFrame(table, index=X.index, columns=columns)
+    if hasattr(X, "columns"):
+        import narwhals
+
+        backend = narwhals.get_native_namespace(narwhals.from_native(X))
+        named = {str(label): table[:, c] for c, label in enumerate(labels)}
+        return narwhals.from_dict(named, backend=backend).to_native()
+    return table

@@ -1,0 +1,5 @@
+cimport cython
+
+from .core cimport Core, row_weight
+
+cdef Core core_of(model)

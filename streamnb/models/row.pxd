@@ -1,0 +1,32 @@
+cimport cython
+from libc.math cimport NAN as nan
+
+from .fields cimport Fields
+
+cdef double LARGEST
+
+
+@cython.final
+cdef class Row:
+    cdef readonly Py_ssize_t size
+    cdef readonly list unknown
+    cdef double lowest
+    cdef int[::1] slots, recent_slots
+    cdef double[::1] values, spread
+    cdef Py_ssize_t room, spread_room
+    cdef list recent_names
+
+    cdef int clear(self) except -1
+    cdef int read_numbers(self, x, Fields fields) except -1
+    cdef inline Py_ssize_t field_at(self, Py_ssize_t position, name, Fields fields) except -2
+    cdef Py_ssize_t look_up(self, Py_ssize_t position, name, Fields fields) except -2
+    cdef inline double number(self, name, value) except? -1
+    cdef inline int take(self, Py_ssize_t slot, name, value) except -1
+    cdef inline int push(self, Py_ssize_t slot, double value) except -1
+    cdef int grow(self) except -1
+    cdef int sort(self, Py_ssize_t slot_count) except -1
+    cdef int sweep(self, Py_ssize_t slot_count) except -1
+    cdef int shell_sort(self) except -1
+
+cpdef dict as_dict(x)
+cdef double converted(name, value) except? -1

@@ -1,0 +1,174 @@
+"""One record, checked and parsed into flat arrays that predicting and learning share."""
+
+from __future__ import annotations
+
+from decimal import Decimal
+from numbers import Real
+from typing import Any
+
+import cython
+import numpy as np
+
+from ..errors import BadInput, show
+from ..stats.arrays import floats, grown, integers, view
+from ..stats.keys import is_missing
+from .fields import Fields
+
+if not cython.compiled:
+    from math import nan
+
+# Squares of this, times any total weight, still fit a float.
+LARGEST = 1e100
+OTHER_NUMBERS = (np.floating, np.integer, np.bool_, Decimal, Real)
+
+
+class Row:
+    """A slot is the model's number for a field or token. Names it lacks wait in `unknown`."""
+
+    def __init__(self, signed: bool) -> None:
+        self.lowest = -LARGEST if signed else 0.0
+        self.size = self.room = self.spread_room = 0
+        self.slots = integers(1)
+        self.values = floats(1)
+        self.spread = floats(1)
+        self.unknown: list[tuple[Any, float]] = []
+        self.recent_names: list[Any] = []
+        self.recent_slots = integers(1)
+
+    def clear(self) -> None:
+        self.size = 0
+        if self.unknown:
+            self.unknown = []
+
+    def read_numbers(self, x: Any, fields: Fields) -> None:
+        self.clear()
+        position = 0
+        for name, value in as_dict(x).items():
+            self.take(self.field_at(position, name, fields), name, value)
+            position += 1  # noqa: SIM113
+        self.sort(fields.count)
+
+    def field_at(self, position: int, name: Any, fields: Fields) -> int:
+        """A field's index, with no lookup if the last record had this key in this position."""
+        if position < len(self.recent_names) and self.recent_names[position] is name:
+            return self.recent_slots[position]
+        return self.look_up(position, name, fields)
+
+    def look_up(self, position: int, name: Any, fields: Fields) -> int:
+        slot = fields.find(name)
+        if slot >= 0 and position < fields.count:
+            if position >= len(self.recent_names):
+                self.recent_names += [object()] * (fields.count - len(self.recent_names))
+                self.recent_slots = grown(self.recent_slots, fields.count)
+            self.recent_names[position] = name
+            self.recent_slots[position] = slot
+        return slot
+
+    def number(self, name: Any, value: Any) -> float:
+        """The value as a float, NaN if it is missing."""
+        number = cython.cast(cython.double, value) if type(value) is float else converted(name, value)
+        if number > LARGEST or number < self.lowest:
+            raise out_of_range(name, value, self.lowest)
+        return number
+
+    def take(self, slot: int, name: Any, value: Any) -> None:
+        """Add a record's value, unless it is missing."""
+        number = self.number(name, value)
+        if number != number:
+            return
+        if slot >= 0:
+            self.push(slot, number)
+        else:
+            self.unknown.append((name, number))
+
+    def push(self, slot: int, value: float) -> None:
+        if self.size == self.room:
+            self.grow()
+        self.slots[self.size] = slot
+        self.values[self.size] = value
+        self.size += 1
+
+    def grow(self) -> None:
+        self.room = 2 * self.room + 16
+        self.slots = grown(self.slots, self.room)
+        self.values = grown(self.values, self.room)
+
+    def sort(self, slot_count: int) -> None:
+        """Order by slot and add up repeats, so that sums ignore the order of a record's keys."""
+        if slot_count <= 8 * self.size:
+            self.sweep(slot_count)
+        else:
+            self.shell_sort()
+
+    def sweep(self, slot_count: int) -> None:
+        """For a row that has most slots. `spread` is all NaN before and after."""
+        if slot_count > self.spread_room:
+            self.spread_room = 2 * slot_count
+            self.spread = view(np.full(self.spread_room, np.nan))
+        for i in range(self.size):
+            held = self.spread[self.slots[i]]
+            self.spread[self.slots[i]] = self.values[i] + (held if held == held else 0.0)
+        kept = 0
+        for slot in range(slot_count):
+            held = self.spread[slot]
+            if held == held:
+                self.spread[slot] = nan
+                self.slots[kept] = slot
+                self.values[kept] = held
+                kept += 1
+        self.size = kept
+
+    def shell_sort(self) -> None:
+        gap = 1
+        while gap < self.size // 9:
+            gap = 3 * gap + 1
+        while gap > 0:
+            for i in range(gap, self.size):
+                slot, value = self.slots[i], self.values[i]
+                j = i
+                while j >= gap and self.slots[j - gap] > slot:
+                    self.slots[j] = self.slots[j - gap]
+                    self.values[j] = self.values[j - gap]
+                    j -= gap
+                self.slots[j] = slot
+                self.values[j] = value
+            gap //= 3
+        kept = 0
+        for i in range(self.size):
+            if kept > 0 and self.slots[kept - 1] == self.slots[i]:
+                self.values[kept - 1] += self.values[i]
+            else:
+                self.slots[kept] = self.slots[i]
+                self.values[kept] = self.values[i]
+                kept += 1
+        self.size = kept
+
+
+def as_dict(x: Any) -> dict[Any, Any]:
+    """Any mapping, such as a Counter or a pandas row, as a plain dict."""
+    if type(x) is dict:
+        return x
+    if not hasattr(x, "items"):
+        raise BadInput(f"the record is {show(x)}: give a dict of field names and values")
+    return dict(x) if isinstance(x, dict) else dict(x.items())
+
+
+def converted(name: Any, value: Any) -> float:
+    if isinstance(value, (int, float)) or isinstance(value, OTHER_NUMBERS):  # noqa: SIM101
+        try:
+            return float(value)
+        except OverflowError:
+            return 2 * LARGEST
+    if is_missing(value):
+        return nan
+    raise BadInput(
+        f"field {show(name)} is {show(value)}, which is not a number: convert it, "
+        "leave the field out, or use the NaiveBayes model, which takes any value"
+    )
+
+
+def out_of_range(name: Any, value: Any, lowest: float) -> BadInput:
+    return BadInput(
+        f"field {show(name)} is {show(value)}: give a number from {lowest:g} to {LARGEST:g}, "
+        "or leave the field out"
+    )

@@ -1,0 +1,1 @@
+"""Running statistics. Each can be updated, merged and have an update removed."""

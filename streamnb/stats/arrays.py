@@ -1,0 +1,81 @@
+"""Flat storage: numpy arrays, held as memoryviews.
+
+Compiled code indexes a memoryview in C. Interpreted code gets plain Python numbers from it,
+so both compute the same bits.
+"""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import DTypeLike, NDArray
+
+from ..errors import BadInput
+
+State = dict[str, Any]
+
+# Fading stops here, so that a weight never underflows to zero.
+FAINTEST = 1e-150
+
+
+def view(array: NDArray[Any]) -> memoryview[Any]:
+    return np.ascontiguousarray(array).data
+
+
+def floats(*shape: int) -> memoryview[float]:
+    return view(np.zeros(shape))
+
+
+def integers(*shape: int, dtype: DTypeLike = np.int32) -> memoryview[int]:
+    return view(np.zeros(shape, dtype))
+
+
+def grown(old: memoryview[Any], *needed: int) -> memoryview[Any]:
+    """The same values with at least the needed room on the leading axes. New cells are zero."""
+    array = np.asarray(old)
+    shape = list(array.shape)
+    for axis, size in enumerate(needed):
+        if size > shape[axis]:
+            shape[axis] = max(size, shape[axis] + shape[axis] // 4 + 2)
+    if tuple(shape) == array.shape:
+        return old
+    larger = np.zeros(shape, array.dtype)
+    fill(larger.data, array)
+    return view(larger)
+
+
+def used(storage: memoryview[Any], *sizes: int) -> NDArray[Any]:
+    """The part in use, as an array that shares the storage's memory."""
+    return np.asarray(storage)[tuple([slice(size) for size in sizes])]
+
+
+def fill(storage: memoryview[Any], values: NDArray[Any]) -> None:
+    used(storage, *values.shape)[...] = values
+
+
+def drop_column(storage: memoryview[Any], column: int) -> None:
+    array = np.asarray(storage)
+    array[..., column:-1] = array[..., column + 1 :]
+    array[..., -1] = 0
+
+
+def faded(weights: NDArray[np.float64], factor: float) -> NDArray[np.float64]:
+    return np.where(weights > 0, np.maximum(weights * factor, FAINTEST), 0.0)
+
+
+def stored(
+    state: State,
+    name: str,
+    dtype: DTypeLike,
+    shape: tuple[int, ...],
+    lowest: float = 0,
+    highest: float = 1e300,
+) -> NDArray[Any]:
+    """An array of a saved state, once it is known to be what this code would have saved."""
+    array = state[name]
+    if not isinstance(array, np.ndarray) or array.dtype != dtype or array.shape != shape:
+        raise BadInput(f"the stored {name} are not {np.dtype(dtype)} values of shape {shape}")
+    if array.size and not lowest <= array.min().item() <= array.max().item() <= highest:
+        raise BadInput(f"the stored {name} are not all between {lowest} and {highest}")
+    return array

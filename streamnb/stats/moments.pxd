@@ -1,0 +1,30 @@
+cimport cython
+from libc.math cimport fabs, floor, log10
+
+from .weights cimport remainder
+
+cdef double ROUNDING, PRECISION
+
+
+@cython.final
+cdef class Moments:
+    cdef readonly Py_ssize_t fields, classes
+    cdef double[:, ::1] weight, mean, m2
+    cdef readonly double pooled_mean, pooled_variance
+
+    cpdef int reserve(self, Py_ssize_t fields, Py_ssize_t classes) except -1
+    cpdef int update(self, Py_ssize_t f, Py_ssize_t c, double value, double weight) except -1
+    cdef int update_each(
+        self, int[::1] fields, double[::1] values, Py_ssize_t size, Py_ssize_t c, double weight
+    ) except -1
+    cdef inline int absorb(self, Py_ssize_t f, Py_ssize_t c, double weight, double mean, double m2) except -1
+    cpdef double variance(self, Py_ssize_t f, Py_ssize_t c) except -1
+    cpdef int pool(self, Py_ssize_t f) except -1
+    @cython.locals(mean=double)
+    cpdef bint remove(self, Py_ssize_t f, Py_ssize_t c, double value, double weight) except -1
+    cpdef bint can_remove(self, Py_ssize_t f, Py_ssize_t c, double value, double weight) except -1
+    cdef int put(self, Py_ssize_t f, Py_ssize_t c, double weight, double mean, double m2) except -1
+
+cdef double beyond_rounding(double variance, double mean) noexcept
+@cython.locals(short=double)
+cdef double tidied(double value, double error) except? -1

@@ -1,0 +1,163 @@
+"""Welford means and variances, one per field and class."""
+
+from __future__ import annotations
+
+import cython
+import numpy as np
+
+from .arrays import State, drop_column, faded, fill, floats, grown, stored, used
+
+if not cython.compiled:
+    from math import fabs, floor, log10
+
+    from .weights import remainder
+
+ROUNDING = 2e-15  # The relative error of a few floating-point steps.
+PRECISION = 1e-6  # A removal must leave a variance that is at least this exact.
+
+
+class Moments:
+    """Each cell holds a total weight, a mean, and `m2`: the weighted squared deviations."""
+
+    def __init__(self) -> None:
+        self.fields = self.classes = 0
+        self.weight = floats(1, 2)
+        self.mean = floats(1, 2)
+        self.m2 = floats(1, 2)
+        self.pooled_mean = self.pooled_variance = 0.0
+
+    def reserve(self, fields: int, classes: int) -> None:
+        self.fields, self.classes = fields, classes
+        self.weight = grown(self.weight, fields, classes)
+        self.mean = grown(self.mean, fields, classes)
+        self.m2 = grown(self.m2, fields, classes)
+
+    def update(self, f: int, c: int, value: float, weight: float) -> None:
+        self.absorb(f, c, weight, value, 0.0)
+
+    def update_each(
+        self, fields: memoryview[int], values: memoryview[float], size: int, c: int, weight: float
+    ) -> None:
+        for i in range(size):
+            self.absorb(fields[i], c, weight, values[i], 0.0)
+
+    def absorb(self, f: int, c: int, weight: float, mean: float, m2: float) -> None:
+        """Chan's rule for joining two groups. Welford's is the case of a group of one."""
+        before = self.weight[f, c]
+        share = weight / (before + weight)
+        delta = mean - self.mean[f, c]
+        self.weight[f, c] = before + weight
+        self.mean[f, c] += delta * share
+        self.m2[f, c] += m2 + before * share * delta * delta
+
+    def variance(self, f: int, c: int) -> float:
+        """The population variance, and 0 for a cell that is empty or holds one value."""
+        if self.m2[f, c] == 0:
+            return 0.0
+        return beyond_rounding(self.m2[f, c] / self.weight[f, c], self.mean[f, c])
+
+    def pool(self, f: int) -> None:
+        """Set `pooled_mean` and `pooled_variance` to the field's, over all classes."""
+        total = origin = offset = m2 = 0.0
+        for c in range(self.classes):
+            if total == 0:
+                origin = self.mean[f, c]  # Offsets from one class's mean keep a constant exact.
+            total += self.weight[f, c]
+            offset += self.weight[f, c] * (self.mean[f, c] - origin)
+        self.pooled_mean = self.pooled_variance = 0.0
+        if total > 0:
+            self.pooled_mean = origin + offset / total
+            for c in range(self.classes):
+                delta = self.mean[f, c] - self.pooled_mean
+                m2 += self.m2[f, c] + self.weight[f, c] * delta * delta
+            self.pooled_variance = beyond_rounding(m2 / total, self.pooled_mean)
+
+    def remove(self, f: int, c: int, value: float, weight: float) -> bool:
+        """Undo an update. False means that the cell is now meaningless: ask `can_remove` first."""
+        before, old_mean, old_m2 = self.weight[f, c], self.mean[f, c], self.m2[f, c]
+        left = remainder(before, weight)
+        if left <= 0:
+            self.put(f, c, 0.0, 0.0, 0.0)
+            return left == 0
+        mean = old_mean - (value - old_mean) * (weight / left)
+        m2 = old_m2 - weight * (value - old_mean) * (value - mean)
+        mean_error = ROUNDING * (fabs(old_mean) * before + fabs(value) * weight) / left
+        m2_error = ROUNDING * old_m2 * before / left + weight * fabs(value - mean) * mean_error
+        if m2_error <= PRECISION * m2:
+            self.put(f, c, left, mean, m2)
+            return True
+
+        # Nearly all the spread came from this value. Either the rest are equal, or the value was
+        # so far off that their spread was rounded away. That is harmless only if what may have
+        # been lost is tiny on the scale of the values that remain.
+        mean = tidied(mean, mean_error)
+        self.put(f, c, left, mean, m2 if m2 > 100 * m2_error else 0.0)
+        if m2 < -m2_error / PRECISION:
+            return False
+        self.pool(f)
+        scale = self.pooled_variance if self.pooled_variance > 0 else mean * mean
+        return scale == 0 or m2_error / left <= PRECISION * scale
+
+    def can_remove(self, f: int, c: int, value: float, weight: float) -> bool:
+        before, mean, m2 = self.weight[f, c], self.mean[f, c], self.m2[f, c]
+        possible = self.remove(f, c, value, weight)
+        self.put(f, c, before, mean, m2)
+        return possible
+
+    def put(self, f: int, c: int, weight: float, mean: float, m2: float) -> None:
+        self.weight[f, c] = weight
+        self.mean[f, c] = mean
+        self.m2[f, c] = m2
+
+    def merge(self, other: Moments, fields: list[int], classes: list[int], factor: float) -> None:
+        """Add another table, whose rows and columns are `fields` and `classes` here."""
+        theirs = cython.cast(Moments, other)
+        for f in range(theirs.fields):
+            for c in range(theirs.classes):
+                weight = theirs.weight[f, c] * factor
+                if weight > 0:
+                    m2 = theirs.m2[f, c] * factor
+                    self.absorb(fields[f], classes[c], weight, theirs.mean[f, c], m2)
+
+    def fade(self, factor: float) -> None:
+        before = np.asarray(self.weight)
+        after = faded(before, factor)
+        fill(self.m2, np.asarray(self.m2) / np.where(before > 0, before, 1.0) * after)
+        fill(self.weight, after)
+
+    def drop_class(self, c: int) -> None:
+        drop_column(self.weight, c)
+        drop_column(self.mean, c)
+        drop_column(self.m2, c)
+        self.classes -= 1
+
+    def state(self) -> State:
+        return {
+            "weights": used(self.weight, self.fields, self.classes).copy(),
+            "means": used(self.mean, self.fields, self.classes).copy(),
+            "m2": used(self.m2, self.fields, self.classes).copy(),
+        }
+
+    def restore(self, state: State, fields: int, classes: int) -> None:
+        shape = (fields, classes)
+        weights = stored(state, "weights", np.float64, shape)
+        means = stored(state, "means", np.float64, shape, lowest=-1e101, highest=1e101)
+        m2 = stored(state, "m2", np.float64, shape)
+        self.reserve(fields, classes)
+        fill(self.weight, weights)
+        fill(self.mean, means)
+        fill(self.m2, np.where(weights > 0, m2, 0.0))
+
+
+def beyond_rounding(variance: float, mean: float) -> float:
+    """A spread that only the last bits of the values could show counts as none."""
+    noise = ROUNDING * mean
+    return variance if variance > noise * noise + 1e-290 else 0.0
+
+
+def tidied(value: float, error: float) -> float:
+    """The short decimal, such as 0 or 2.5, that a value is within rounding of, if there is one."""
+    if error == 0:
+        return value
+    short = round(value, -4 - int(floor(log10(error))))  # noqa: RUF046
+    return short if fabs(short - value) <= 10 * error else value

@@ -108,8 +108,8 @@ def read_row(core: Core, rows: Rows, i: int) -> None:
         matrix = rows
         matrix.fill(i, core.row)
         core.arrange()
-        return
-    try:
-        core.read(rows[i])
-    except BadInput as refusal:
-        raise in_row(i, refusal) from None
+    else:
+        try:
+            core.read(rows[i])
+        except BadInput as refusal:
+            raise in_row(i, refusal) from None

@@ -23,8 +23,8 @@ cdef class Core:
     cdef int read(self, x) except -1
     cdef Py_ssize_t predict(self) except -2
     cdef dict named_probabilities(self)
-    cdef int learn(self, y, double w) except -1
-    cdef int unlearn(self, y, double w, long long age) except -1
+    cdef void learn(self, y, double w)
+    cdef void unlearn(self, y, double w, long long age)
 
     @cython.locals(best=Py_ssize_t)
     cdef Py_ssize_t rank(self) except -2

@@ -62,11 +62,9 @@ class Matrix:
                 self.place(column, self.dense[i, column], row)
 
     def place(self, column: int, value: float, row: Row) -> None:
-        if value != value:
-            return
-        if self.slots[column] >= 0:
+        if value == value and self.slots[column] >= 0:
             row.push(self.slots[column], value)
-        else:
+        elif value == value:
             row.unknown.append((self.names[column], value))
 
 

@@ -74,11 +74,9 @@ class Row:
     def take(self, slot: int, name: Any, value: Any) -> None:
         """Add a record's value, unless it is missing."""
         number = self.number(name, value)
-        if number != number:
-            return
-        if slot >= 0:
+        if number == number and slot >= 0:
             self.push(slot, number)
-        else:
+        elif number == number:
             self.unknown.append((name, number))
 
     def push(self, slot: int, value: float) -> None:

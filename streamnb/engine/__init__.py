@@ -1,0 +1,27 @@
+"""The state machine that embedded use, replay and the Kafka worker share."""
+
+from .engine import Engine
+from .entry import Entry, decode_entry, encode_entry
+from .limits import MAX_RECORD_BYTES
+from .outcome import LABEL, PREDICTED, REJECTED, SKIPPED, Outcome, Scored, encode_prediction
+from .records import decode_record
+from .settings import Settings
+from .state import EngineState
+
+__all__ = [
+    "LABEL",
+    "MAX_RECORD_BYTES",
+    "PREDICTED",
+    "REJECTED",
+    "SKIPPED",
+    "Engine",
+    "EngineState",
+    "Entry",
+    "Outcome",
+    "Scored",
+    "Settings",
+    "decode_entry",
+    "decode_record",
+    "encode_entry",
+    "encode_prediction",
+]

@@ -1,0 +1,24 @@
+cimport cython
+
+from .learner cimport Learner
+from .lifecycle cimport LifeCycle
+from .outcome cimport Forecast, Outcome, new_outcome
+from .records cimport Parser, Record
+
+
+cdef class Engine:
+    cdef readonly object model, settings
+    cdef public object observer
+    cdef cython.pymutex lock
+    cdef Parser parser
+    cdef Learner learner
+    cdef LifeCycle life
+    cdef Py_ssize_t reason_count
+
+    @cython.locals(record=Record, forecast=Forecast)
+    cpdef str apply(self, entry)
+    @cython.locals(record=Record, outcome=Outcome)
+    cdef Outcome predict(self, source, time, key, bint is_label)
+    cdef void explain(self, Outcome outcome)
+    cdef void settle(self, Outcome outcome, bint is_read)
+    cdef void notify(self, list observed)

@@ -1,0 +1,209 @@
+"""The engine: predict, score the prediction when its label comes, then learn."""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Callable
+from typing import Any
+
+import cython
+import msgspec
+
+from ..errors import BadInput, show
+from ..models import Model, from_state
+from .entry import Entry
+from .learner import Learner
+from .lifecycle import COUNTS, LifeCycle
+from .outcome import LABEL, PREDICTED, REJECTED, SKIPPED, Forecast, Outcome, Scored
+from .records import Parser, Record
+from .settings import Settings, changed, first_difference
+from .state import EngineState
+
+if not cython.compiled:
+    from .outcome import new_outcome
+
+
+class Engine:
+    """A deterministic state machine around a model. It does no I/O and reads no clock.
+
+    The keyword arguments are the fields of `Settings`. Threads may share an engine.
+
+    >>> from streamnb.models import GaussianNB
+    >>> engine = Engine(GaussianNB())
+    >>> for v, label in [(0, "a"), (2, "a"), (4, "b"), (6, "b")]:
+    ...     _ = engine.process({"v": v, "label": label})
+    >>> engine.process({"id": 17, "v": 4}).prediction
+    'b'
+    >>> engine.process({"id": 17, "label": "a"}).status
+    'label'
+    """
+
+    def __init__(self, model: Model, **settings: Any) -> None:
+        if not isinstance(model, Model):
+            raise BadInput(f"an engine needs a streamnb model, got {show(model)}")
+        if not cython.compiled:
+            self.lock = threading.Lock()
+        self.model = model
+        self.settings = changed(Settings(), settings)
+        self.parser = Parser(self.settings)
+        self.reason_count = self.settings.reasons
+        self.learner = Learner(model, self.settings)
+        self.life = LifeCycle(self.learner, self.settings)
+        self.observer: Callable[[Scored], object] | None = None
+
+    def process(
+        self, record: Any, time: float | None = None, key: Any = None, is_label: bool = False
+    ) -> Outcome:
+        """`assess`, then `apply` its entry. A record that cannot be used is rejected, not raised.
+
+        `time`, in seconds, stands in for a missing time field. `key` is the message's key.
+        `is_label` marks a record from a stream of labels, which carries no features.
+        """
+        with self.lock:
+            with self.learner.core.lock:
+                outcome = self.predict(record, time, key, is_label)
+                if self.reason_count == 0:
+                    self.settle(outcome, True)
+            if self.reason_count > 0:
+                self.explain(outcome)
+                with self.learner.core.lock:
+                    self.settle(outcome, False)
+            observed = self.life.observed
+        self.notify(observed)
+        return outcome
+
+    def assess(
+        self, record: Any, time: float | None = None, key: Any = None, is_label: bool = False
+    ) -> Outcome:
+        """Predict, and change nothing. The outcome's `entry` holds the change to be made."""
+        with self.lock:
+            with self.learner.core.lock:
+                outcome = self.predict(record, time, key, is_label)
+            if self.reason_count > 0:
+                self.explain(outcome)
+        return outcome
+
+    def apply(self, entry: Entry) -> str | None:
+        """Make an entry's change. If the model refuses it, count that and return the reason."""
+        record = Record.__new__(Record)
+        record.time, record.id, record.label = entry.time, entry.id, entry.label
+        record.weight, record.features = entry.weight, entry.features
+        forecast = Forecast.__new__(Forecast)
+        forecast.adopt(entry.prediction, entry.classes, entry.scores)
+        with self.lock:
+            self.life.observed = None if self.observer is None else []
+            with self.learner.core.lock:
+                reason = self.life.fold(record, forecast, False)
+            observed = self.life.observed
+        self.notify(observed)
+        return reason
+
+    def predict(self, source: Any, time: Any, key: Any, is_label: bool) -> Outcome:
+        version = self.life.version
+        try:
+            record = self.parser.parse(source, time, key, is_label)
+            if record.features is None:
+                return new_outcome(SKIPPED if record.label is None else LABEL, record, version)
+            self.learner.read(record.features)
+            outcome = new_outcome(PREDICTED, record, version)
+            self.learner.forecast(outcome)
+        except BadInput as error:
+            outcome = new_outcome(REJECTED, None, version)
+            outcome.reason = str(error)
+        return outcome
+
+    def explain(self, outcome: Outcome) -> None:
+        if outcome.prediction is not None:
+            outcome.reasons = self.learner.reasons(
+                outcome.features, outcome.prediction, self.reason_count
+            )
+
+    def settle(self, outcome: Outcome, is_read: bool) -> None:
+        self.life.observed = None if self.observer is None else []
+        if outcome.record is not None and outcome.changes_state():
+            reason = self.life.fold(outcome.record, outcome, is_read)
+            if reason is not None:
+                outcome.adopt(None, (), [])
+                outcome.status, outcome.reason, outcome.reasons = REJECTED, reason, None
+
+    def notify(self, observed: list[Scored] | None) -> None:
+        """Outside the locks, so that the observer may use the engine and the model."""
+        if observed is not None and self.observer is not None:
+            for scored in observed:
+                self.observer(scored)
+
+    @property
+    def version(self) -> int:
+        """How many entries have been applied."""
+        return self.life.version
+
+    def stats(self) -> dict[str, Any]:
+        """Sizes, counts and running metrics, as plain data."""
+        with self.lock:
+            return {
+                "version": self.life.version,
+                "examples": self.learner.core.examples,
+                "waiting": len(self.life.table.waiting.items),
+                "labelled_kept": len(self.life.table.labelled.items),
+                "early_labels": len(self.life.table.early.items),
+                "sampled_share": self.life.table.share,
+                "counts": dict(self.life.counts),
+                **self.life.metrics.summary(),
+            }
+
+    def configure(self, **changes: Any) -> None:
+        """Change settings from the next record on."""
+        with self.lock:
+            settings = changed(self.settings, changes)
+            self.settings = settings
+            self.parser = Parser(settings)
+            self.reason_count = settings.reasons
+            self.learner.thresholds = settings.thresholds
+            self.life.default_label = settings.default_label
+            self.life.clock.wait = settings.label_wait
+            self.life.table.capacity = settings.max_waiting
+
+    def difference(self, wanted: Engine) -> str | None:
+        """Name a setting in which `wanted` would learn differently, if there is one."""
+        return first_difference(all_settings(self), all_settings(wanted))
+
+    def digest(self) -> str:
+        """A hash of the model and the kept events, equal wherever they are equal."""
+        return self.capture().digest()
+
+    def capture(self) -> EngineState:
+        """A quick copy of the whole state."""
+        with self.lock:
+            table = self.life.table
+            return EngineState(
+                model=self.model.to_state(),
+                settings=self.settings,
+                version=self.life.version,
+                counts=dict(self.life.counts),
+                clock=self.life.clock.to_state(),
+                metrics=self.life.metrics.to_state(),
+                share=table.share,
+                queues=(table.waiting.to_list(), table.labelled.to_list(), table.early.to_list()),
+            )
+
+    @staticmethod
+    def restore(state: EngineState) -> Engine:
+        """A new engine that goes on exactly as the captured one would."""
+        engine = Engine(from_state(state.model), **msgspec.structs.asdict(state.settings))
+        engine.life.version = state.version
+        engine.life.counts = {name: state.counts[name] for name in COUNTS}
+        engine.life.clock.restore(state.clock)
+        engine.life.metrics.restore(state.metrics)
+        engine.life.table.restore(state.share, state.queues)
+        return engine
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Engine.restore, (self.capture(),)
+
+
+def all_settings(engine: Engine) -> dict[str, Any]:
+    return {
+        "model": type(engine.model).__name__,
+        **engine.model.core.settings,
+        **msgspec.structs.asdict(engine.settings),
+    }

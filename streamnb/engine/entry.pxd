@@ -1,0 +1,2 @@
+cpdef bytes encode_entry(entry)
+cpdef decode_entry(data)

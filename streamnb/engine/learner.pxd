@@ -1,0 +1,24 @@
+cimport cython
+
+from ..models.core cimport Core
+from .outcome cimport Outcome
+
+
+@cython.final
+cdef class Learner:
+    cdef object model
+    cdef Core core
+    cdef dict thresholds, labels_by_name
+    cdef list labels
+    cdef tuple names
+
+    cdef void refresh(self)
+    cdef void read(self, dict features)
+    @cython.locals(best=Py_ssize_t, count=Py_ssize_t, c=Py_ssize_t)
+    cdef void forecast(self, Outcome outcome)
+    @cython.locals(reached=Py_ssize_t, free=Py_ssize_t, c=Py_ssize_t)
+    cdef Py_ssize_t decide(self, Py_ssize_t likeliest) except -1
+    cdef Py_ssize_t likelier(self, Py_ssize_t c, Py_ssize_t other, Py_ssize_t likeliest) except -1
+    cdef void learn(self, str name, double weight)
+    cdef void unlearn(self, str name, double weight, long long learned_at)
+    cdef dict reasons(self, features, str name, Py_ssize_t count)

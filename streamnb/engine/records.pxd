@@ -1,0 +1,28 @@
+cimport cython
+
+from .flatten cimport flatten
+from .values cimport scalar, seconds_of, text_of, weight_of
+
+cpdef decode_record(data)
+
+@cython.final
+cdef class Record:
+    cdef object given_id, time
+    cdef str id, label
+    cdef double weight
+    cdef dict features
+
+@cython.final
+cdef class Parser:
+    cdef object label_field, id_field, time_field, weight_field
+    cdef bint id_from_key
+    cdef tuple ignored
+    cdef frozenset reserved, classes
+
+    @cython.locals(record=Record, fields=dict)
+    cdef Record parse(self, source, time, key, bint is_label)
+    cdef dict label_fields(self, source)
+    cdef str check(self, str label)
+
+cdef find(source, name)
+cdef unquoted(key)

@@ -1,0 +1,104 @@
+"""How an engine reads records, waits for labels and decides."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import msgspec
+
+from ..errors import BadInput, show
+from .limits import MAX_LABEL_CHARACTERS
+from .values import text_of
+
+WEEK = 7 * 24 * 3600.0
+
+# These change what is published, not what is learned, so they may differ from run to run.
+DECISIONS = ("thresholds", "reasons")
+
+
+class Settings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    label: str = "label"
+    id: str | None = "id"
+    time: str | None = None
+    weight: str | None = None
+    id_from_key: bool = False
+    ignore: tuple[str, ...] = ()
+    label_wait: float = WEEK
+    default_label: str | None = None
+    classes: tuple[str, ...] | None = None
+    max_waiting: int = 1_000_000
+    thresholds: dict[str, float] = {}
+    reasons: int = 0
+
+    def __post_init__(self) -> None:
+        roles = [self.label, self.id, self.time, self.weight, *self.ignore]
+        for name in roles:
+            if name is not None and roles.count(name) > 1:
+                raise BadInput(
+                    f"the field {show(name)} can be only one of label, id, time, weight and ignore"
+                )
+        if not self.label_wait > 0:
+            raise BadInput(f"label_wait must be more than 0 seconds, got {self.label_wait}")
+        if self.max_waiting < 1:
+            raise BadInput(f"max_waiting must be 1 or more, got {self.max_waiting}")
+        if self.reasons < 0:
+            raise BadInput(f"reasons must be 0 or more, got {self.reasons}")
+        for name, threshold in self.thresholds.items():
+            if not 0 <= threshold <= 1:
+                raise BadInput(
+                    f"the threshold for {show(name)} must be from 0 to 1, got {threshold}"
+                )
+        if self.classes is not None:
+            if len(self.classes) < 2:
+                raise BadInput(f"classes must name two or more, got {show(list(self.classes))}")
+            for name in (self.default_label, *self.thresholds):
+                if name is not None and name not in self.classes:
+                    raise BadInput(
+                        f"{show(name)} has a threshold or is the default label, "
+                        f"but is not among the classes {show(list(self.classes))}"
+                    )
+
+
+def changed(settings: Settings, changes: Mapping[str, Any]) -> Settings:
+    """The settings with these changes, checked, and with every class as text."""
+    values = msgspec.structs.asdict(settings) | dict(changes)
+    if values["default_label"] is not None:
+        values["default_label"] = class_name(values["default_label"], "default_label")
+    if values["classes"] is not None:
+        names = {class_name(label, "classes") for label in several(values["classes"], "classes")}
+        values["classes"] = sorted(names)
+    values["ignore"] = sorted(set(several(values["ignore"], "ignore")), key=str)
+    if isinstance(values["thresholds"], Mapping):
+        values["thresholds"] = {
+            class_name(label, "thresholds"): float(threshold)
+            for label, threshold in values["thresholds"].items()
+        }
+    try:
+        return msgspec.convert(values, Settings)
+    except msgspec.ValidationError as error:
+        raise BadInput(f"bad engine setting: {error}") from None
+
+
+def several(values: Any, setting: str) -> Iterable[Any]:
+    if isinstance(values, str) or not isinstance(values, Iterable):
+        raise BadInput(f"{setting} must be a list, got {show(values)}")
+    return values
+
+
+def class_name(label: Any, setting: str) -> str:
+    name = text_of(label, setting, MAX_LABEL_CHARACTERS)
+    if name is None:
+        raise BadInput(f"{setting} cannot hold an empty class")
+    return name
+
+
+def first_difference(stored: Mapping[str, Any], wanted: Mapping[str, Any]) -> str | None:
+    """Names the first of the wanted settings that the stored ones do not share."""
+    for name, value in wanted.items():
+        if name not in DECISIONS and stored.get(name) != value:
+            return (
+                f"{name} is {show(stored.get(name))} in the stored state, "
+                f"but {show(value)} was asked for"
+            )
+    return None

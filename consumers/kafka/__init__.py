@@ -1,0 +1,1 @@
+"""The Kafka worker. docs/kafka.md describes its protocol."""

@@ -1,0 +1,23 @@
+"""What both clients are tuned to, under the names that they share."""
+
+# Seconds that a question to the cluster, and a step of a transaction, may take.
+ASK_SECONDS = 5.0
+SEND_SECONDS = 10.0
+
+COMMON = {
+    "client.id": "streamnb",
+    "retry.backoff.ms": 10,
+    "reconnect.backoff.max.ms": 1000,
+}
+MEMBER = {"session.timeout.ms": 10_000, "heartbeat.interval.ms": 1000}
+PRODUCER = {"linger.ms": 1, "batch.size": 512 * 1024}
+
+# A seek waits for the fetch in flight, so this also bounds the cost of one.
+FETCH_WAIT_MS = 100
+# How soon a group notices new partitions.
+METADATA_AGE_MS = 5000
+
+
+def transactions(size: int) -> dict[str, int]:
+    """Ten seconds, and one more for each 5 MB of a transaction known to be large."""
+    return {"transaction.timeout.ms": 10_000 + size // 5000}

@@ -1,0 +1,149 @@
+"""All that streamnb asks of a Kafka client. Every call returns or raises in bounded time."""
+
+from collections.abc import Collection, Mapping, Sequence
+from typing import NamedTuple, Protocol
+
+import msgspec
+
+from streamnb.errors import StreamnbError
+
+Partition = tuple[str, int]
+Headers = Sequence[tuple[str, bytes]]
+
+# What `Client.offsets` takes in place of a time. The first two are Kafka's own values.
+END = -1  # the high watermark, which counts open transactions
+START = -2
+STABLE_END = -3  # where a reader stops for now: the first open transaction, else the end
+
+
+class KafkaFailure(StreamnbError):
+    """Any failure of a client."""
+
+
+class Interrupted(KafkaFailure):
+    """A failure that may pass: a broker is away, or a transaction was fenced or timed out."""
+
+
+class Refused(KafkaFailure):
+    """A failure that trying again will not mend, such as a missing permission."""
+
+
+class Replaced(Refused):
+    """A newer member has joined the group under this one's instance name."""
+
+
+class OutOfRange(KafkaFailure):
+    """The log does not hold the offset that was to be read next."""
+
+
+class Message(msgspec.Struct, gc=False):
+    offset: int
+    timestamp: int  # milliseconds since 1970, or -1
+    key: bytes | None
+    value: bytes | None
+    headers: Headers = ()  # filled in only by `reader(headers=True)`
+
+
+Polled = dict[Partition, list[Message]]
+
+
+class Topic(NamedTuple):
+    id: str  # changes when the topic is deleted and created again
+    partitions: int
+
+
+class Committed(NamedTuple):
+    offset: int
+    note: str = ""
+
+
+class Assignment(NamedTuple):
+    partitions: frozenset[Partition]
+    membership: object  # the group's metadata as it was when the partitions were assigned
+
+
+class Reader(Protocol):
+    """Reads committed messages, outside any group, and commits nothing."""
+
+    def read_from(self, offsets: Mapping[Partition, int]) -> None:
+        """Read these partitions, and no others, from these offsets."""
+
+    def poll(self, limit: int, timeout: float) -> Polled:
+        """Return up to `limit` messages as soon as there are any."""
+
+    def position(self, partition: Partition) -> int:
+        """The next offset to read. It also moves over markers and aborted messages."""
+
+    def close(self) -> None: ...
+
+
+class Member(Reader, Protocol):
+    """A reader in a group. After each new assignment it reads nothing until `read_from`."""
+
+    # Changes only inside `poll`, to a new object each time; None during a rebalance.
+    assignment: Assignment | None
+
+    def committed(self, partitions: Collection[Partition]) -> dict[Partition, Committed]:
+        """The offsets that the group has. Never answers while a transaction holds one of them."""
+
+    def pause(self, partitions: Collection[Partition]) -> None: ...
+
+    def resume(self, partitions: Collection[Partition]) -> None: ...
+
+
+class Producer(Protocol):
+    """After any failure a producer is spent: close it and make another."""
+
+    def begin(self) -> None: ...
+
+    def send(
+        self,
+        topic: str,
+        key: bytes | None,
+        value: bytes | None,
+        headers: Headers = (),
+        partition: int | None = None,
+        timestamp: int | None = None,
+    ) -> None: ...
+
+    def send_many(self, topic: str, keys: list[bytes | None], values: list[bytes]) -> None: ...
+
+    def flush(self) -> None:
+        """Wait for everything sent, and raise unless all of it was acknowledged."""
+
+    def send_offsets(self, offsets: Mapping[Partition, Committed], membership: object) -> None: ...
+
+    def commit(self) -> None: ...
+
+    def close(self) -> None:
+        """Let go at once. An open transaction stays open."""
+
+
+class Client(Protocol):
+    def reader(self, headers: bool = False) -> Reader: ...
+
+    def member(self, group: str, topics: Sequence[str], instance: str | None = None) -> Member: ...
+
+    def producer(self, transactional_id: str | None = None, size: int = 0) -> Producer:
+        """With an id, first fence the id's last producer and settle its open transaction.
+
+        `size` is the bytes of an unusually large transaction, which is given more time.
+        """
+
+    def topics(self, names: Collection[str]) -> dict[str, Topic]:
+        """Fresh metadata for those of the topics that exist."""
+
+    def create_topic(self, name: str, partitions: int, config: Mapping[str, str]) -> None:
+        """Create the topic unless it exists."""
+
+    def topic_config(self, name: str) -> dict[str, str]: ...
+
+    def offsets(self, partitions: Collection[Partition], at: int) -> dict[Partition, int]:
+        """The offsets at START, END or STABLE_END, or the first at or after a time in ms.
+
+        A partition with nothing that late gives its STABLE_END.
+        """
+
+    def delete_before(self, partition: Partition, offset: int) -> None: ...
+
+    def close(self) -> None: ...

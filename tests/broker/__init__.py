@@ -1,0 +1,6 @@
+"""A real Apache Kafka broker for the tests, the benchmarks and the demo."""
+
+from .launch import Broker, NoBroker, start_broker
+from .local import LocalBroker, free_port
+
+__all__ = ["Broker", "LocalBroker", "NoBroker", "free_port", "start_broker"]

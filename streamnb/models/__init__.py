@@ -5,13 +5,17 @@ from __future__ import annotations
 from ..errors import BadInput, show
 from ..stats.arrays import State
 from . import core
+from .bernoulli import BernoulliNB
+from .categorical import CategoricalNB
+from .complement import ComplementNB
 from .explanation import Explanation
 from .gaussian import GaussianNB
 from .model import Model
+from .multinomial import MultinomialNB
 
 __all__ = ["COMPILED", "DEFAULT_MODEL", "MODELS", "Explanation", "Model", "from_state"]
 
-MODELS: dict[str, type[Model]] = {model.kind: model for model in [GaussianNB]}
+MODELS: dict[str, type[Model]] = {model.kind: model for model in [GaussianNB, MultinomialNB, BernoulliNB, CategoricalNB, ComplementNB]}
 DEFAULT_MODEL = "gaussian"
 COMPILED = not core.__file__.endswith(".py")
 

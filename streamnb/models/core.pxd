@@ -36,6 +36,7 @@ cdef class Core:
     cdef int advance(self) except -1
     cdef double unit_at(self, long long clock) noexcept
 
+    cpdef add_zeros(self, Matrix matrix, weights)
     cdef Py_ssize_t slot_of(self, name) except -2
     cdef int arrange(self) except -1
     cdef Py_ssize_t prepare(self) except -1

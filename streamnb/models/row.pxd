@@ -11,8 +11,8 @@ cdef class Row:
     cdef readonly Py_ssize_t size
     cdef readonly list unknown
     cdef double lowest
-    cdef int[::1] slots, recent_slots
-    cdef double[::1] values, spread
+    cdef int[::1] slots, recent_slots, spare_slots, starts
+    cdef double[::1] values, spread, spare_values
     cdef Py_ssize_t room, spread_room
     cdef list recent_names
 
@@ -26,7 +26,10 @@ cdef class Row:
     cdef int grow(self) except -1
     cdef int sort(self, Py_ssize_t slot_count) except -1
     cdef int sweep(self, Py_ssize_t slot_count) except -1
-    cdef int shell_sort(self) except -1
+    cdef int insertion_sort(self) except -1
+    @cython.locals(shift=int, digit=Py_ssize_t)
+    cdef int radix_sort(self, Py_ssize_t slot_count) except -1
+    cdef int add_up_repeats(self) except -1
 
 cpdef dict as_dict(x)
 cdef double converted(name, value) except? -1

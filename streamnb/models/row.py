@@ -31,6 +31,9 @@ class Row:
         self.slots = integers(1)
         self.values = floats(1)
         self.spread = floats(1)
+        self.spare_slots = integers(1)
+        self.spare_values = floats(1)
+        self.starts = integers(129)
         self.unknown: list[tuple[Any, float]] = []
         self.recent_names: list[Any] = []
         self.recent_slots = integers(1)
@@ -90,13 +93,22 @@ class Row:
         self.room = 2 * self.room + 16
         self.slots = grown(self.slots, self.room)
         self.values = grown(self.values, self.room)
+        self.spare_slots = integers(self.room)
+        self.spare_values = floats(self.room)
 
     def sort(self, slot_count: int) -> None:
         """Order by slot and add up repeats, so that sums ignore the order of a record's keys."""
-        if slot_count <= 8 * self.size:
+        ordered = 1
+        while ordered < self.size and self.slots[ordered - 1] < self.slots[ordered]:
+            ordered += 1
+        if ordered < self.size and slot_count <= 8 * self.size:
             self.sweep(slot_count)
-        else:
-            self.shell_sort()
+        elif ordered < self.size:
+            if self.size <= 40:
+                self.insertion_sort()
+            else:
+                self.radix_sort(slot_count)
+            self.add_up_repeats()
 
     def sweep(self, slot_count: int) -> None:
         """For a row that has most slots. `spread` is all NaN before and after."""
@@ -116,21 +128,36 @@ class Row:
                 kept += 1
         self.size = kept
 
-    def shell_sort(self) -> None:
-        gap = 1
-        while gap < self.size // 9:
-            gap = 3 * gap + 1
-        while gap > 0:
-            for i in range(gap, self.size):
-                slot, value = self.slots[i], self.values[i]
-                j = i
-                while j >= gap and self.slots[j - gap] > slot:
-                    self.slots[j] = self.slots[j - gap]
-                    self.values[j] = self.values[j - gap]
-                    j -= gap
-                self.slots[j] = slot
-                self.values[j] = value
-            gap //= 3
+    def insertion_sort(self) -> None:
+        for i in range(1, self.size):
+            slot, value = self.slots[i], self.values[i]
+            j = i
+            while j > 0 and self.slots[j - 1] > slot:
+                self.slots[j] = self.slots[j - 1]
+                self.values[j] = self.values[j - 1]
+                j -= 1
+            self.slots[j] = slot
+            self.values[j] = value
+
+    def radix_sort(self, slot_count: int) -> None:
+        shift = 0
+        while (slot_count - 1) >> shift:
+            for digit in range(129):
+                self.starts[digit] = 0
+            for i in range(self.size):
+                self.spare_slots[i] = self.slots[i]
+                self.spare_values[i] = self.values[i]
+                self.starts[((self.slots[i] >> shift) & 127) + 1] += 1
+            for digit in range(127):
+                self.starts[digit + 1] += self.starts[digit]
+            for i in range(self.size):
+                digit = (self.spare_slots[i] >> shift) & 127
+                self.slots[self.starts[digit]] = self.spare_slots[i]
+                self.values[self.starts[digit]] = self.spare_values[i]
+                self.starts[digit] += 1
+            shift += 7
+
+    def add_up_repeats(self) -> None:
         kept = 0
         for i in range(self.size):
             if kept > 0 and self.slots[kept - 1] == self.slots[i]:

@@ -1,0 +1,23 @@
+cimport cython
+from libc.stdint cimport uint64_t
+
+from ..stats.hashing cimport key_of, mixed
+from ..stats.vocabulary cimport spelled
+from .multinomial cimport MultinomialCore
+from .row cimport as_dict
+
+
+cdef class CategoricalCore(MultinomialCore):
+    cdef unsigned long long[::1] seeds
+    cdef Py_ssize_t seeded
+
+    cdef int read(self, x) except -1
+    cdef uint64_t key_for(self, name) except 0
+    cdef Py_ssize_t open_name(self, uint64_t key, name) except -1
+    cdef Py_ssize_t group_count(self) noexcept
+    cdef object term_name(self, Py_ssize_t term)
+    cdef list new_fields(self)
+    cdef int add_row(self, Py_ssize_t c, double weight) except -1
+
+cdef uint64_t seed_of(field) except 0
+cdef uint64_t category_key(field, value, uint64_t seed) except 0

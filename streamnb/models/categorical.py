@@ -1,0 +1,115 @@
+"""log P(x | c) = Σ log P(x[f] | f, c): the value's smoothed share of c's records that had f"""
+
+from __future__ import annotations
+
+from typing import Any
+
+import cython
+import numpy as np
+
+from ..errors import BadInput, show
+from ..stats.arrays import grown, integers
+from ..stats.keys import is_missing
+from .count_model import CountModel
+from .multinomial import MultinomialCore
+from .settings import Priors
+from .smoothing import Method, smoothing_settings
+
+if not cython.compiled:
+    from ..stats.hashing import key_of, mixed
+    from ..stats.vocabulary import spelled
+    from .row import as_dict
+
+
+class CategoricalNB(CountModel):
+    """Naive Bayes for fields that each take one of a set of values.
+
+    >>> model = CategoricalNB()
+    >>> for sky, play in [("sunny", "yes"), ("sunny", "yes"), ("rainy", "no")]:
+    ...     model.learn_one({"sky": sky}, play)
+    >>> model.predict_one({"sky": "rainy"})
+    'no'
+    """
+
+    kind = "categorical"
+
+    def __init__(
+        self,
+        alpha: float | None = None,
+        *,
+        smoothing: Method = "laplace",
+        priors: Priors = "learned",
+        half_life: float | None = None,
+    ) -> None:
+        settings = smoothing_settings(smoothing, alpha)
+        CountModel.__init__(self, CategoricalCore, priors, half_life, **settings)
+
+    def p_feature_given_class(self, f: Any, v: Any, c: Any) -> float:
+        """The smoothed P(field `f` is `v` | class `c`)."""
+        return self.core.chance((f, v), c)
+
+
+class CategoricalCore(MultinomialCore):
+    """Each field is a group of counts, and a name is a pair of a field and a value."""
+
+    def __init__(self, settings: dict[str, Any]) -> None:
+        self.seeds = integers(1, dtype=np.ulonglong)
+        self.seeded = 0
+        MultinomialCore.__init__(self, settings)
+
+    def read(self, x: Any) -> None:
+        self.row.clear()
+        position = 0
+        for name, value in as_dict(x).items():
+            f = self.row.field_at(position, name, self.fields)
+            position += 1  # noqa: SIM113
+            if type(value) is str or type(value) is int or not is_missing(value):
+                key = category_key(name, value, self.seeds[f] if f >= 0 else seed_of(name))
+                slot = self.vocabulary.find(key)
+                if slot >= 0:
+                    self.row.push(slot, 1.0)
+                else:
+                    self.row.unknown.append(((name, value), 1.0))
+        self.arrange()
+
+    def key_for(self, name: Any) -> int:
+        return category_key(name[0], name[1], seed_of(name[0]))
+
+    def open_name(self, key: int, name: Any) -> int:
+        return self.open_slot(key, spelled(name[1]), self.fields.find(name[0]))
+
+    def group_count(self) -> int:
+        return self.fields.count
+
+    def term_name(self, term: int) -> Any:
+        return self.fields.names[self.counts.group_of(self.row.slots[term])]
+
+    def new_fields(self) -> list[Any]:
+        return [name[0] for name, _ in self.row.unknown if self.fields.find(name[0]) < 0]
+
+    def add_row(self, c: int, weight: float) -> None:
+        if self.row.unknown and self.new_fields():
+            self.fields.extend(self.new_fields())
+            self.resize()
+        MultinomialCore.add_row(self, c, weight)
+
+    def resize(self) -> None:
+        MultinomialCore.resize(self)
+        self.seeds = grown(self.seeds, self.fields.count)
+        for f in range(self.seeded, self.fields.count):
+            self.seeds[f] = seed_of(self.fields.names[f])
+        self.seeded = self.fields.count
+
+    def shown(self, slot: int) -> str:
+        return f"{self.fields.names[self.counts.group_of(slot)]} = {self.vocabulary.name(slot)}"
+
+
+def seed_of(field: Any) -> int:
+    return mixed(key_of(field, 0), 1)
+
+
+def category_key(field: Any, value: Any, seed: int) -> int:
+    try:
+        return key_of(value, seed)
+    except BadInput as refusal:
+        raise BadInput(f"field {show(field)}: {refusal}") from None

@@ -1,0 +1,237 @@
+"""Weighted counts of many things per class, kept only for the classes that had them."""
+
+from __future__ import annotations
+
+import cython
+import numpy as np
+from numpy.typing import NDArray
+
+from ..errors import BadInput
+from .arrays import State, faded, fill, floats, grown, integers, stored, used
+
+if not cython.compiled:
+    from .weights import remainder
+
+FIRST, SIZE, GROUP = 0, 1, 2
+
+
+class Counts:
+    """Each slot belongs to a group, such as a field, and has a block of cells sorted by class.
+
+    `totals` adds up each group's counts per class, and `kinds` is its number of open slots.
+    `idle` is the weight of the records that named a slot with a count of zero.
+    """
+
+    def __init__(self) -> None:
+        self.slots = self.cells = self.groups = self.classes = 0
+        self.blocks = integers(6, 3)
+        self.owners = integers(8, dtype=np.int16)
+        self.amounts = floats(8)
+        self.idle = floats(1)
+        self.totals = floats(1, 2)
+        self.kinds = integers(1)
+        self.by_class = floats(2)
+
+    def reserve(self, groups: int, classes: int) -> None:
+        self.groups, self.classes = groups, classes
+        self.totals = grown(self.totals, groups, classes)
+        self.kinds = grown(self.kinds, groups)
+        self.by_class = grown(self.by_class, classes)
+
+    def open(self, group: int) -> int:
+        if self.slots == len(self.blocks):
+            self.blocks = grown(self.blocks, self.slots + 1)
+        self.blocks[self.slots, GROUP] = group
+        self.kinds[group] += 1
+        self.slots += 1
+        return self.slots - 1
+
+    def close(self, slot: int) -> None:
+        """Forget a slot that holds nothing."""
+        self.kinds[self.group_of(slot)] -= 1
+
+    def group_of(self, slot: int) -> int:
+        return self.blocks[slot, GROUP]
+
+    def find(self, slot: int, c: int) -> int:
+        """The class's cell, or -1."""
+        first = self.blocks[slot, FIRST]
+        size = self.blocks[slot, SIZE]
+        if c < size and self.owners[first + c] == c:
+            return first + c
+        for cell in range(first, first + size):
+            if self.owners[cell] == c:
+                return cell
+        return -1
+
+    def get(self, slot: int, c: int) -> float:
+        cell = self.find(slot, c)
+        return self.amounts[cell] if cell >= 0 else 0.0
+
+    def gather(self, slot: int) -> float:
+        """Put the slot's counts in `by_class`, and return their sum."""
+        for c in range(self.classes):
+            self.by_class[c] = 0.0
+        pooled = 0.0
+        first = self.blocks[slot, FIRST]
+        for cell in range(first, first + self.blocks[slot, SIZE]):
+            self.by_class[self.owners[cell]] = self.amounts[cell]
+            pooled += self.amounts[cell]
+        return pooled
+
+    def pooled_total(self, group: int) -> float:
+        pooled = 0.0
+        for c in range(self.classes):
+            pooled += self.totals[group, c]
+        return pooled
+
+    def update(self, slot: int, c: int, amount: float) -> float:
+        """Returns the count as it was before."""
+        cell = self.find(slot, c)
+        if cell < 0:
+            cell = self.insert(slot, c)
+        before = self.amounts[cell]
+        self.amounts[cell] = before + amount
+        self.totals[self.blocks[slot, GROUP], c] += amount
+        return before
+
+    def remove(self, slot: int, c: int, amount: float) -> float:
+        """Take away what the cell holds of `amount`. Returns the count as it was before."""
+        cell = self.find(slot, c)
+        if cell < 0:
+            return 0.0
+        before, group = self.amounts[cell], self.group_of(slot)
+        self.amounts[cell] = max(remainder(before, amount), 0.0)
+        self.totals[group, c] = max(remainder(self.totals[group, c], min(amount, before)), 0.0)
+        return before
+
+    def insert(self, slot: int, c: int) -> int:
+        first = self.blocks[slot, FIRST]
+        size = self.blocks[slot, SIZE]
+        if size == 0 or size == room_for(size):
+            start = self.claim(room_for(size + 1))
+            for offset in range(size):
+                self.owners[start + offset] = self.owners[first + offset]
+                self.amounts[start + offset] = self.amounts[first + offset]
+            first = start
+            self.blocks[slot, FIRST] = start
+        cell = first + size
+        while cell > first and self.owners[cell - 1] > c:
+            self.owners[cell] = self.owners[cell - 1]
+            self.amounts[cell] = self.amounts[cell - 1]
+            cell -= 1
+        self.owners[cell] = c
+        self.amounts[cell] = 0.0
+        self.blocks[slot, SIZE] = size + 1
+        return cell
+
+    def claim(self, room: int) -> int:
+        if self.cells + room > len(self.amounts):
+            self.owners = grown(self.owners, self.cells + room)
+            self.amounts = grown(self.amounts, self.cells + room)
+        self.cells += room
+        return self.cells - room
+
+    def idle_weight(self, slot: int) -> float:
+        return self.idle[slot] if slot < len(self.idle) else 0.0
+
+    def set_idle(self, slot: int, weight: float) -> None:
+        if weight != self.idle_weight(slot):
+            if slot >= len(self.idle):
+                self.idle = grown(self.idle, slot + 1)
+            self.idle[slot] = weight
+
+    def is_empty(self, slot: int) -> bool:
+        return self.idle_weight(slot) == 0 and self.gather(slot) == 0
+
+    def merge_slot(
+        self, slot: int, other: Counts, theirs: int, classes: list[int], factor: float
+    ) -> None:
+        """Add a slot of another table, whose classes are `classes` here."""
+        first = other.blocks[theirs, FIRST]
+        for cell in range(first, first + other.blocks[theirs, SIZE]):
+            if other.amounts[cell] > 0:
+                self.update(slot, classes[other.owners[cell]], other.amounts[cell] * factor)
+        self.set_idle(slot, self.idle_weight(slot) + other.idle_weight(theirs) * factor)
+
+    def fade(self, factor: float) -> None:
+        fill(self.amounts, faded(used(self.amounts, self.cells), factor))
+        fill(self.idle, faded(np.asarray(self.idle), factor))
+        fill(self.totals, faded(np.asarray(self.totals), factor))
+
+    def drop_class(self, dropped: int) -> None:
+        for slot in range(self.slots):
+            first = self.blocks[slot, FIRST]
+            kept = first
+            for cell in range(first, first + self.blocks[slot, SIZE]):
+                if self.owners[cell] != dropped:
+                    self.amounts[kept] = self.amounts[cell]
+                    self.owners[kept] = self.owners[cell] - (self.owners[cell] > dropped)
+                    kept += 1
+            self.blocks[slot, SIZE] = kept - first
+        self.classes -= 1
+        for group in range(self.groups):
+            for c in range(dropped, self.classes):
+                self.totals[group, c] = self.totals[group, c + 1]
+            self.totals[group, self.classes] = 0.0
+
+    def state(self, slots: NDArray[np.intp]) -> State:
+        """These slots, renumbered from 0, with their cells side by side and no empty ones."""
+        chosen = np.append(slots, 0).astype(np.longlong).data
+        sizes = integers(len(chosen), dtype=np.int16)
+        groups = integers(len(chosen))
+        owners = integers(self.cells + 1, dtype=np.int16)
+        amounts = floats(self.cells + 1)
+        kept = 0
+        for i in range(len(chosen) - 1):
+            first = self.blocks[chosen[i], FIRST]
+            groups[i] = self.blocks[chosen[i], GROUP]
+            for cell in range(first, first + self.blocks[chosen[i], SIZE]):
+                if self.amounts[cell] > 0:
+                    owners[kept] = self.owners[cell]
+                    amounts[kept] = self.amounts[cell]
+                    sizes[i] += 1
+                    kept += 1
+        idle = np.asarray(self.idle)[slots[: np.searchsorted(slots, len(self.idle))]]
+        return {
+            "sizes": used(sizes, len(slots)),
+            "groups": used(groups, len(slots)),
+            "owners": used(owners, kept),
+            "amounts": used(amounts, kept),
+            "idle": np.trim_zeros(idle, "b"),
+            "totals": used(self.totals, self.groups, self.classes).copy(),
+        }
+
+    def restore(self, state: State, slots: int, group_count: int, classes: int) -> None:
+        """Fill a table that is still empty."""
+        self.reserve(group_count, classes)
+        sizes = stored(state, "sizes", np.int16, (slots,), highest=classes).data
+        groups = stored(state, "groups", np.int32, (slots,), highest=group_count - 1).data
+        cells = (int(np.sum(state["sizes"], dtype=np.int64)),)
+        owners = stored(state, "owners", np.int16, cells, highest=classes - 1).data
+        amounts = stored(state, "amounts", np.float64, cells).data
+        idle = stored(state, "idle", np.float64, (min(len(state["idle"]), slots),))
+        self.blocks = grown(self.blocks, slots)
+        source = 0
+        for slot in range(slots):
+            self.open(groups[slot])
+            if sizes[slot] > 0:
+                first = self.claim(room_for(sizes[slot]))
+                self.blocks[slot, FIRST] = first
+                self.blocks[slot, SIZE] = sizes[slot]
+                for cell in range(first, first + sizes[slot]):
+                    if cell > first and owners[source] <= owners[source - 1]:
+                        raise BadInput("the stored counts are out of order")
+                    self.owners[cell] = owners[source]
+                    self.amounts[cell] = amounts[source]
+                    source += 1
+        self.idle = grown(self.idle, len(idle))
+        fill(self.idle, idle)
+        fill(self.totals, stored(state, "totals", np.float64, (group_count, classes)))
+
+
+def room_for(size: int) -> int:
+    room = 2
+    while room < size:
+        room *= 2
+    return room

@@ -1,0 +1,37 @@
+"""A sum of logarithms for each class, taken as the logarithm of a product wherever that is safe."""
+
+from __future__ import annotations
+
+import cython
+
+from .arrays import floats, grown
+
+if not cython.compiled:
+    from math import inf, log
+
+
+class LogSums:
+    def __init__(self) -> None:
+        self.sums = floats(2)
+        self.products = floats(2)
+
+    def start(self, classes: int) -> None:
+        if classes > len(self.sums):
+            self.sums = grown(self.sums, classes)
+            self.products = grown(self.products, classes)
+        for c in range(classes):
+            self.sums[c] = 0.0
+            self.products[c] = 1.0
+
+    def add(self, c: int, probability: float, times: float) -> None:
+        """Add `times` log(`probability`)."""
+        if times == 1 and probability > 1e-100:
+            self.products[c] *= probability
+            if self.products[c] < 1e-200:
+                self.sums[c] += log(self.products[c])
+                self.products[c] = 1.0
+        else:
+            self.sums[c] += times * log(probability) if probability > 0 else -inf
+
+    def total(self, c: int) -> float:
+        return self.sums[c] + log(self.products[c])

@@ -1,0 +1,29 @@
+cimport cython
+from libc.stdint cimport uint64_t
+
+cdef uint64_t MASK
+
+
+@cython.final
+cdef class Vocabulary:
+    cdef readonly Py_ssize_t count, closed
+    cdef Py_ssize_t moved
+    cdef int bits
+    cdef uint64_t salt
+    cdef unsigned long long[::1] keys
+    cdef long long[::1] name_ends
+    cdef unsigned char[::1] letters
+    cdef int[::1] table, larger
+
+    cdef inline Py_ssize_t home(self, uint64_t key, int bits) noexcept
+    @cython.locals(position=Py_ssize_t)
+    cpdef Py_ssize_t find(self, uint64_t key) except -2
+    @cython.locals(end=Py_ssize_t, letter="unsigned char")
+    cpdef Py_ssize_t open(self, uint64_t key, bytes name) except -1
+    cpdef int close(self, Py_ssize_t slot) except -1
+    @cython.locals(position=Py_ssize_t)
+    cdef int place(self, Py_ssize_t slot, int[::1] table, int bits) except -1
+    cdef int move_some(self) except -1
+    cpdef bytes spelling(self, Py_ssize_t slot)
+
+cpdef bytes spelled(name)

@@ -1,0 +1,146 @@
+"""Numbers each token in the order that it came. A dict would take twice the room, and stall."""
+
+from __future__ import annotations
+
+import json
+import os
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..errors import BadInput
+from .arrays import State, grown, integers, stored, used, view
+from .keys import plain
+
+MASK = 0xFFFFFFFFFFFFFFFF
+NOT_TEXT = b"\xff"  # No UTF-8 starts with this.
+
+
+class Vocabulary:
+    """An open-addressing table from a token's key to its slot, with the tokens' names beside it.
+
+    `table` holds a slot plus one. A slot that was closed has the key 0, which nothing matches.
+    """
+
+    def __init__(self) -> None:
+        self.count = self.closed = self.moved = 0
+        self.keys = integers(8, dtype=np.ulonglong)
+        self.name_ends = integers(11, dtype=np.longlong)
+        self.letters = integers(64, dtype=np.uint8)
+        self.table = self.larger = integers(16)
+        self.bits = 4
+        # Secret, so that no sender can choose words that pile up in one place. No result shows it.
+        self.salt = int.from_bytes(os.urandom(8)) | 1
+
+    def home(self, key: int, bits: int) -> int:
+        key = (key * self.salt) & MASK
+        return (((key ^ (key >> 32)) * self.salt) & MASK) >> (64 - bits)
+
+    def find(self, key: int) -> int:
+        """The key's slot, or -1."""
+        position = self.home(key, self.bits)
+        while self.table[position] and self.keys[self.table[position] - 1] != key:
+            position = (position + 1) & (len(self.table) - 1)
+        return self.table[position] - 1
+
+    def open(self, key: int, name: bytes) -> int:
+        """The next slot, for a key that has none."""
+        slot, end = self.count, self.name_ends[self.count]
+        if slot >= len(self.keys):
+            self.keys = grown(self.keys, slot + 1)
+        if slot + 1 >= len(self.name_ends):
+            self.name_ends = grown(self.name_ends, slot + 2)
+        if end + len(name) > len(self.letters):
+            self.letters = grown(self.letters, end + len(name))
+        for letter in name:
+            self.letters[end] = letter
+            end += 1
+        self.keys[slot] = key
+        self.name_ends[slot + 1] = end
+        self.count += 1
+        self.place(slot, self.table, self.bits)
+        if 2 * self.count > len(self.table):
+            self.move_some()
+        return slot
+
+    def close(self, slot: int) -> None:
+        self.keys[slot] = 0
+        self.closed += 1
+
+    def place(self, slot: int, table: memoryview[int], bits: int) -> None:
+        if self.keys[slot] != 0:
+            position = self.home(self.keys[slot], bits)
+            while table[position]:
+                position = (position + 1) & (len(table) - 1)
+            table[position] = slot + 1
+
+    def move_some(self) -> None:
+        """Fill the next table a few slots at a time, so that no one call waits for all of them."""
+        if self.moved == 0:
+            self.larger = integers(2 * len(self.table))
+        stop = min(self.moved + 16, self.count)
+        for slot in range(self.moved, stop):
+            self.place(slot, self.larger, self.bits + 1)
+        self.moved = stop
+        if stop == self.count:
+            self.table = self.larger
+            self.bits += 1
+            self.moved = 0
+
+    def spelling(self, slot: int) -> bytes:
+        return bytes(self.letters[self.name_ends[slot] : self.name_ends[slot + 1]])
+
+    def name(self, slot: int) -> Any:
+        spelling = self.spelling(slot)
+        try:
+            if spelling.startswith(NOT_TEXT):
+                return with_tuples(json.loads(spelling[1:]))
+            return spelling.decode("utf-8", "surrogatepass")
+        except (ValueError, RecursionError):  # Only a forged snapshot holds such a name.
+            return spelling
+
+    def open_slots(self) -> NDArray[np.intp]:
+        return np.flatnonzero(used(self.keys, self.count))
+
+    def state(self) -> State:
+        """The open slots, in order."""
+        keys = used(self.keys, self.count)
+        lengths = np.diff(used(self.name_ends, self.count + 1)).astype(np.int32)
+        letters = used(self.letters, self.name_ends[self.count])
+        if self.closed:
+            kept = keys != 0
+            keys, letters, lengths = keys[kept], letters[np.repeat(kept, lengths)], lengths[kept]
+        return {"keys": keys.astype(np.uint64), "lengths": lengths, "letters": letters.copy()}
+
+    def restore(self, state: State) -> None:
+        """Fill a vocabulary that is still empty."""
+        count = len(state["keys"])
+        keys = stored(state, "keys", np.uint64, (count,), lowest=1)
+        ends = np.cumsum(stored(state, "lengths", np.int32, (count,)), dtype=np.longlong)
+        letters = stored(state, "letters", np.uint8, (int(ends[count - 1]) if count else 0,))
+        self.keys = view(np.append(keys.astype(np.ulonglong), np.zeros(1, np.ulonglong)))
+        self.name_ends = view(np.append(0, ends).astype(np.longlong))
+        self.letters = view(np.append(letters, np.uint8(0)))
+        self.bits = max(4, int(2 * count).bit_length())
+        self.table = self.larger = integers(2 ** int(self.bits))
+        for slot in range(count):
+            if self.find(self.keys[slot]) >= 0:
+                raise BadInput("the stored tokens repeat")
+            self.place(slot, self.table, self.bits)
+        self.count = count
+
+
+def spelled(name: Any) -> bytes:
+    """A token or category in the form that a vocabulary keeps."""
+    if type(name) is not str:
+        name = plain(name)
+    if isinstance(name, str):
+        return name.encode("utf-8", "surrogatepass")
+    if isinstance(name, int) and name.bit_length() > 1000:
+        return hex(name).encode()
+    return NOT_TEXT + (str(name) if type(name) is int else json.dumps(name, default=repr)).encode()
+
+
+def with_tuples(value: Any) -> Any:
+    return tuple([with_tuples(part) for part in value]) if isinstance(value, list) else value

@@ -39,8 +39,11 @@ sources = [
     for package, folder in FOLDERS.items()
     for header in sorted(Path(folder).rglob("*.pxd"))
 ]
+# Cython's support code is built once, in this module, and not into each of the others.
+SUPPORT = "streamnb._cython"
 extensions = cythonize(
-    sources,
+    [*sources, Extension(SUPPORT, ["build/streamnb/_cython.c"], extra_compile_args=FLAGS)],
+    shared_utility_qualified_name=SUPPORT,
     build_dir="build",
     compiler_directives=DIRECTIVES,
 )

@@ -3,7 +3,23 @@
 from .engine import Engine
 from .errors import BadInput, StreamnbError
 from .models import COMPILED
+from .models.bernoulli import BernoulliNB
+from .models.categorical import CategoricalNB
+from .models.complement import ComplementNB
 from .models.gaussian import GaussianNB
+from .models.multinomial import MultinomialNB
 from .snapshot import load, save
 
-__all__ = ["COMPILED", "BadInput", "Engine", "GaussianNB", "StreamnbError", "load", "save"]
+__all__ = [
+    "COMPILED",
+    "BadInput",
+    "BernoulliNB",
+    "CategoricalNB",
+    "ComplementNB",
+    "Engine",
+    "GaussianNB",
+    "MultinomialNB",
+    "StreamnbError",
+    "load",
+    "save",
+]

@@ -96,7 +96,7 @@ def looked_up(character: str) -> int:
     category, name = unicodedata.category(character), unicodedata.name(character, "")
     if category == "Cf" or "VARIATION SELECTOR" in name or name == "COMBINING GRAPHEME JOINER":
         return INVISIBLE
-    if category.startswith("M") or name.startswith("HALFWIDTH") and "VOICED" in name:
+    if category.startswith("M") or (name.startswith("HALFWIDTH") and "VOICED" in name):
         return MARK
     if character in "!?" or category in ("Sc", "So") or name.startswith("CJK UNIFIED"):
         return SIGN

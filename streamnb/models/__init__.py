@@ -15,7 +15,8 @@ from .multinomial import MultinomialNB
 
 __all__ = ["COMPILED", "DEFAULT_MODEL", "MODELS", "Explanation", "Model", "from_state"]
 
-MODELS: dict[str, type[Model]] = {model.kind: model for model in [GaussianNB, MultinomialNB, BernoulliNB, CategoricalNB, ComplementNB]}
+KINDS: list[type[Model]] = [GaussianNB, MultinomialNB, BernoulliNB, CategoricalNB, ComplementNB]
+MODELS = {model.kind: model for model in KINDS}
 DEFAULT_MODEL = "gaussian"
 COMPILED = not core.__file__.endswith(".py")
 

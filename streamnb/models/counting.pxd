@@ -26,6 +26,7 @@ cdef class CountingCore(Core):
     cdef Py_ssize_t open_slot(self, uint64_t key, bytes spelling, Py_ssize_t group) except -1
     cdef int admit(self, list entries) except -1
     cdef int close_if_empty(self, Py_ssize_t slot) except -1
+    @cython.locals(column=Py_ssize_t)
     cpdef add_zeros(self, Matrix matrix, weights)
 
     cdef Py_ssize_t slot_of(self, name) except -2

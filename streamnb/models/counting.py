@@ -12,8 +12,8 @@ from numpy.typing import NDArray
 from ..errors import show
 from ..stats.arrays import State
 from ..stats.counts import Counts
-from ..stats.vocabulary import Vocabulary
 from ..stats.telling import most_telling
+from ..stats.vocabulary import Vocabulary
 from .core import Core, never_learned
 from .matrix import Matrix
 from .smoothing import Smoothing

@@ -69,7 +69,9 @@ class Row:
 
     def number(self, name: Any, value: Any) -> float:
         """The value as a float, NaN if it is missing."""
-        number = cython.cast(cython.double, value) if type(value) is float else converted(name, value)
+        number = (
+            cython.cast(cython.double, value) if type(value) is float else converted(name, value)
+        )
         if number > LARGEST or number < self.lowest:
             raise out_of_range(name, value, self.lowest)
         return number

@@ -52,7 +52,7 @@ def other_key(value: Any, seed: int) -> int:
     if isinstance(value, int) or (isinstance(value, float) and value.is_integer()):
         whole = int(value)
         return key_of(whole, seed) if abs(whole) < WIDE else key_of(hex(whole), mixed(seed, OTHER))
-    kind = type(value)
+    kind: Any = type(value)
     if kind.__hash__ is None or kind is frozenset or kind.__repr__ is object.__repr__:
         raise BadInput(
             f"{show(value)} cannot be a token or a category: "

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from itertools import pairwise
+
 import numpy as np
 
 from .arrays import State
@@ -31,5 +33,5 @@ def most_telling(counts: State) -> list[list[tuple[int, float]]]:
     starts = np.searchsorted(owners[order], np.arange(totals.shape[1] + 1))
     return [
         [(int(slots[i]), float(log_odds[i])) for i in order[start:stop][:SHOWN]]
-        for start, stop in zip(starts, starts[1:], strict=False)
+        for start, stop in pairwise(starts)
     ]

@@ -114,7 +114,8 @@ class ConfluentMember(ConfluentReader):
     def __init__(self, config: dict[str, Any], topics: Sequence[str]) -> None:
         super().__init__(config)
         self.assignment: Assignment | None = None
-        self._consumer.subscribe(list(topics), self._assigned, self._revoked, self._revoked)
+        if topics:
+            self._consumer.subscribe(list(topics), self._assigned, self._revoked, self._revoked)
 
     def _assigned(self, consumer: ck.Consumer, partitions: list[TopicPartition]) -> None:
         consumer.assign([])

@@ -133,7 +133,8 @@ class PythonMember(PythonReader, kafka.ConsumerRebalanceListener):  # type: igno
         self._joining: Future[Any] | None = None
         self._client = client
         self._next_check = 0.0
-        self._consumer.subscribe(list(topics), listener=self)
+        if topics:
+            self._consumer.subscribe(list(topics), listener=self)
 
     # These two run on the I/O thread, where any call that waits for the cluster raises.
     def on_partitions_assigned(self, assigned: Collection[TopicPartition]) -> None:

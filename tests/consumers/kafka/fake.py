@@ -136,13 +136,11 @@ class FakeReader:
         polled = {}
         for partition, position in self.positions.items():
             log = self.cluster.logs.get(partition)
-            if log and partition not in self.paused:
+            if limit and log and partition not in self.paused:
                 if not log.start <= position <= len(log.entries):
                     raise port.OutOfRange(f"{partition} has no offset {position}")
                 polled[partition] = list(itertools.islice(log.committed(position), limit))
                 limit -= len(polled[partition])
-                if not limit:
-                    break
         for partition, messages in polled.items():
             stable_end = self.cluster.logs[partition].stable_end()
             after = messages[-1].offset + 1 if messages else stable_end

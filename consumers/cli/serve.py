@@ -1,0 +1,67 @@
+"""`streamnb serve`: the Kafka worker."""
+
+from __future__ import annotations
+
+import logging
+from contextlib import closing
+from typing import Any
+
+import click
+
+from ..kafka.config import Config
+from ..kafka.status import Status
+from ..kafka.worker import Worker
+from .cluster import Choices, Cluster, app_options
+from .kinds import Duration
+from .options import EngineOptions, engine_options
+from .signals import stop_on_signal
+
+
+@click.command("serve")
+@app_options
+@click.option("--input", required=True, metavar="TOPIC", help="The events, labelled or not.")
+@click.option("--output", required=True, metavar="TOPIC", help="Gets one prediction per event.")
+@click.option("--labels", metavar="TOPIC", help="Labels that come apart from their events.")
+@click.option(
+    "--instance", metavar="NAME", help="A stable name, so that a restart takes over at once."
+)
+@click.option("--no-learn", is_flag=True, help="Only predict.")
+@click.option(
+    "--max-dead-letters",
+    type=click.IntRange(0, 2**62),
+    default=Config.max_dead_letters,
+    show_default=True,
+    metavar="N",
+    help="Stop once recent dead letters outnumber good records by N; 0 never stops.",
+)
+@click.option(
+    "--accept-lost-input", is_flag=True, help="Go on though input expired or was deleted unread."
+)
+@click.option(
+    "--snapshot-every",
+    "snapshot_seconds",
+    type=Duration(),
+    default=f"{Config.snapshot_seconds}s",
+    show_default=True,
+    help="How often the state is saved, and the journal pruned.",
+)
+@click.option(
+    "--connect-timeout",
+    "connect_seconds",
+    type=Duration(),
+    default=f"{Config.connect_seconds}s",
+    show_default=True,
+    help="How long to wait for Kafka at the start. Later it is waited for without end.",
+)
+@engine_options
+def command(cluster: Cluster, options: EngineOptions, no_learn: bool, **settings: Any) -> None:
+    """Predict and learn from a Kafka topic, exactly once."""
+    config = Config(blueprint=Choices(options), learn=not no_learn, **settings)
+    config.blueprint.origin()  # a missing file is named before anything is created
+    logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s")
+    logging.getLogger("streamnb").setLevel(logging.INFO)
+    for client in ("kafka", "librdkafka"):
+        logging.getLogger(client).setLevel(logging.CRITICAL + 1)
+    stop = stop_on_signal()
+    with closing(cluster.connect()) as connection:
+        Worker(connection, config, Status()).run(stop)

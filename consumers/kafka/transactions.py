@@ -1,0 +1,53 @@
+"""The order of a commit, on which the promise rests."""
+
+import os
+from contextlib import closing
+
+from . import journal, parts
+from .app import App
+from .config import Config
+from .journal import Batch, Progress, Rollback, Start
+from .port import Client, Committed, Producer
+from .positions import NOTE
+from .scoring import Results
+
+
+def commit(
+    producer: Producer,
+    config: Config,
+    journal_id: str,
+    batch_id: bytes,
+    results: Results,
+    progress: list[Progress],
+    membership: object,
+) -> None:
+    producer.begin()
+    send_to_journal(
+        producer, config.app, batch_id, journal.encode(Batch(progress, results.entries))
+    )
+    producer.send_many(config.output, results.keys, results.predictions)
+    for letter in results.dead_letters:
+        producer.send(config.app.dead_letters, *letter)
+    # Before the offsets: once they are accepted the group can no longer fence this transaction,
+    # so by then a new owner must be able to see its journal entries pending, and wait for them.
+    producer.flush()
+    offsets = {each.partition: Committed(each.offset, NOTE + journal_id) for each in progress}
+    producer.send_offsets(offsets, membership)
+    producer.commit()
+
+
+def commit_state(client: Client, app: App, change: Start | Rollback, transactional_id: str) -> None:
+    """Journal a whole state, in a transaction of its own."""
+    data = journal.encode(change)
+    with closing(client.producer(transactional_id, len(data))) as producer:
+        producer.begin()
+        send_to_journal(producer, app, os.urandom(16), data)
+        producer.flush()
+        producer.commit()
+
+
+def send_to_journal(producer: Producer, app: App, id: bytes, data: bytes) -> None:
+    for count, part in enumerate(parts.split(id, data), 1):
+        producer.send(app.journal[0], None, part, partition=0)
+        if count % 32 == 0:  # so that no size makes a flush time out
+            producer.flush()

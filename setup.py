@@ -11,7 +11,7 @@ from setuptools import Extension, find_packages, setup
 FOLDERS = {"streamnb": "streamnb", "streamnb.consumers": "consumers"}
 
 # A fused multiply-add rounds differently, so results would depend on the processor.
-FLAGS = [] if sys.platform == "win32" else ["-ffp-contract=off", "-g0"]
+FLAGS = [] if sys.platform == "win32" else ["-ffp-contract=off", "-fno-math-errno", "-g0"]
 
 # The .pxd declares C types and locals are inferred, so annotations stay ordinary Python ones.
 # Bounds checks stay on; they also catch an array that was never set.

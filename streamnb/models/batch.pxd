@@ -3,7 +3,7 @@ cimport cython
 from .core cimport Core, row_weight
 from .matrix cimport Matrix
 
-@cython.locals(matrix=Matrix, i=Py_ssize_t, stored="double[::1]", new_names=bint)
+@cython.locals(matrix=Matrix, i=Py_ssize_t, stored="double[::1]", new_names=bint, clock="long long")
 cpdef learn_rows(Core core, rows, list labels, const double[::1] weights)
 @cython.locals(matrix=Matrix, i=Py_ssize_t, table="double[:, ::1]", best="int[::1]", offset=double)
 cpdef tuple score_rows(Core core, rows, str wanted)

@@ -25,6 +25,7 @@ cdef class BernoulliCore(CountingCore):
 
     cdef int read(self, x) except -1
     cdef double amount(self, double value) noexcept
+    @cython.locals(all_stale=bint)
     cdef Py_ssize_t prepare(self) except -1
     cdef int add_evidence(self, Py_ssize_t start, Py_ssize_t stop) except -1
     cdef double chance_of(self, Py_ssize_t slot, Py_ssize_t c) except -1

@@ -23,6 +23,7 @@ cdef class Core:
     cdef int read(self, x) except -1
     cdef Py_ssize_t predict(self) except -2
     cdef dict named_probabilities(self)
+    @cython.locals(c=Py_ssize_t)
     cdef void learn(self, y, double w)
     cdef void unlearn(self, y, double w, long long age)
 

@@ -1,8 +1,11 @@
 cimport cython
 from libc.math cimport log
 
-from ..stats.moments cimport Moments
+from ..stats.moments cimport MEAN, WEIGHT, Moments
 from .core cimport Core
+
+cdef enum:
+    CENTRE, STEEPNESS, LOG_PEAK
 
 cdef int FRESH, ALL_STALE
 cdef double TAU, STAND_IN
@@ -10,13 +13,14 @@ cdef double TAU, STAND_IN
 
 cdef class GaussianCore(Core):
     cdef Moments moments
-    cdef double[:, ::1] centre, steepness, log_peak
+    cdef double[:, :, ::1] curves
     cdef int[::1] stale
     cdef unsigned char[::1] borrows
 
     cdef int read(self, x) except -1
     cdef Py_ssize_t slot_of(self, name) except -2
     cdef int arrange(self) except -1
+    @cython.locals(score=double, curves="double[:, :, ::1]")
     cdef int add_evidence(self, Py_ssize_t start, Py_ssize_t stop) except -1
     cdef object term_name(self, Py_ssize_t term)
     cdef list new_fields(self)

@@ -20,6 +20,10 @@ from .settings import Priors
 if not cython.compiled:
     from math import log
 
+    from ..stats.moments import MEAN, WEIGHT
+
+    CENTRE, STEEPNESS, LOG_PEAK = range(3)
+
 ALL_STALE, FRESH = -2, -1  # Any other entry of `stale` is the one class that is out of date.
 TAU = math.tau
 STAND_IN = 0.01  # A class that shows no spread in a field gets this share of the field's variance.
@@ -46,14 +50,12 @@ class GaussianNB(Model):
 
 
 class GaussianCore(Core):
-    """Each curve's `centre`, `steepness` and `log_peak` are worked out when first needed."""
+    """Each curve's centre, steepness and log of its peak are worked out when first needed."""
 
     def __init__(self, settings: dict[str, Any]) -> None:
         Core.__init__(self, settings)
         self.moments = Moments()
-        self.centre = floats(1, 2)
-        self.steepness = floats(1, 2)
-        self.log_peak = floats(1, 2)
+        self.curves = floats(1, 2, 3)
         self.stale = integers(1)
         self.borrows = integers(1, dtype=np.uint8)
 
@@ -70,12 +72,13 @@ class GaussianCore(Core):
         for i in range(start, stop):
             if self.stale[self.row.slots[i]] != FRESH:
                 self.refresh(self.row.slots[i])
+        curves = self.curves
         for c in range(self.classes.count):
             score = self.scores[c]
             for i in range(start, stop):
                 f = self.row.slots[i]
-                distance = self.row.values[i] - self.centre[f, c]
-                score += self.log_peak[f, c] - self.steepness[f, c] * distance * distance
+                distance = self.row.values[i] - curves[f, c, CENTRE]
+                score += curves[f, c, LOG_PEAK] - curves[f, c, STEEPNESS] * distance * distance
             self.scores[c] = score
 
     def term_name(self, term: int) -> Any:
@@ -104,21 +107,21 @@ class GaussianCore(Core):
                     self.refresh_own(f, c)
                 continue
             self.borrows[f] = True
-            if self.moments.weight[f, c] > 0:
-                self.centre[f, c] = self.moments.mean[f, c]
-                self.steepness[f, c] = steepness / STAND_IN
-                self.log_peak[f, c] = narrow_log_peak
+            if self.moments.cells[f, c, WEIGHT] > 0:
+                self.curves[f, c, CENTRE] = self.moments.cells[f, c, MEAN]
+                self.curves[f, c, STEEPNESS] = steepness / STAND_IN
+                self.curves[f, c, LOG_PEAK] = narrow_log_peak
             else:
-                self.centre[f, c] = self.moments.pooled_mean
-                self.steepness[f, c] = steepness
-                self.log_peak[f, c] = log_peak
+                self.curves[f, c, CENTRE] = self.moments.pooled_mean
+                self.curves[f, c, STEEPNESS] = steepness
+                self.curves[f, c, LOG_PEAK] = log_peak
 
     def refresh_own(self, f: int, c: int) -> bool:
         variance = self.moments.variance(f, c)
         if variance > 0:
-            self.centre[f, c] = self.moments.mean[f, c]
-            self.steepness[f, c] = 0.5 / variance
-            self.log_peak[f, c] = -0.5 * log(TAU * variance)
+            self.curves[f, c, CENTRE] = self.moments.cells[f, c, MEAN]
+            self.curves[f, c, STEEPNESS] = 0.5 / variance
+            self.curves[f, c, LOG_PEAK] = -0.5 * log(TAU * variance)
         return variance > 0
 
     def outdate(self, c: int) -> None:
@@ -154,7 +157,7 @@ class GaussianCore(Core):
                     "it was not learned with this label, or lies so far from the class's other "
                     "values that they cannot be recovered. Learn the records again without it"
                 )
-        if last and np.count_nonzero(np.asarray(self.moments.weight)[:, c]) > self.row.size:
+        if last and np.count_nonzero(self.moments.planes()[WEIGHT, :, c]) > self.row.size:
             raise never_learned("the last record of its class had other fields")
         for i in range(self.row.size):
             self.moments.remove(self.row.slots[i], c, self.row.values[i], weight)
@@ -163,9 +166,7 @@ class GaussianCore(Core):
     def reserve(self) -> None:
         fields, classes = self.fields.count, self.classes.count
         self.moments.reserve(fields, classes)
-        self.centre = grown(self.centre, fields, classes)
-        self.steepness = grown(self.steepness, fields, classes)
-        self.log_peak = grown(self.log_peak, fields, classes)
+        self.curves = grown(self.curves, fields, classes)
         self.stale = grown(self.stale, fields)
         self.borrows = grown(self.borrows, fields)
 
@@ -201,9 +202,9 @@ class GaussianCore(Core):
         for f in range(self.fields.count):
             curves = fields[str(self.fields.names[f])] = {}
             for c in range(self.classes.count):
-                if self.moments.weight[f, c] > 0:
+                if self.moments.cells[f, c, WEIGHT] > 0:
                     curves[str(self.classes.labels[c])] = {
-                        "mean": self.moments.mean[f, c],
+                        "mean": self.moments.cells[f, c, MEAN],
                         "deviation": math.sqrt(self.moments.variance(f, c)),
                     }
         return {"fields": fields}

@@ -54,8 +54,8 @@ def fill(storage: memoryview[Any], values: NDArray[Any]) -> None:
     used(storage, *values.shape)[...] = values
 
 
-def drop_column(storage: memoryview[Any], column: int) -> None:
-    array = np.asarray(storage)
+def drop_column(storage: memoryview[Any], column: int, axis: int = -1) -> None:
+    array = np.moveaxis(np.asarray(storage), axis, -1)
     array[..., column:-1] = array[..., column + 1 :]
     array[..., -1] = 0
 

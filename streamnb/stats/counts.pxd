@@ -2,7 +2,8 @@ cimport cython
 
 from .weights cimport remainder
 
-cdef Py_ssize_t FIRST, SIZE, GROUP
+cdef enum:
+    FIRST, SIZE, GROUP
 
 
 @cython.final
@@ -23,6 +24,7 @@ cdef class Counts:
     cpdef double get(self, Py_ssize_t slot, Py_ssize_t c) except -1
     @cython.locals(first=Py_ssize_t, cell=Py_ssize_t)
     cpdef double gather(self, Py_ssize_t slot) except -1
+    @cython.locals(pooled=double)
     cpdef double pooled_total(self, Py_ssize_t group) except -1
     cpdef double update(self, Py_ssize_t slot, Py_ssize_t c, double amount) except -1
     cpdef double remove(self, Py_ssize_t slot, Py_ssize_t c, double amount) except -1

@@ -12,7 +12,7 @@ from .arrays import State, faded, fill, floats, grown, integers, stored, used
 if not cython.compiled:
     from .weights import remainder
 
-FIRST, SIZE, GROUP = 0, 1, 2
+    FIRST, SIZE, GROUP = range(3)
 
 
 class Counts:

@@ -3,13 +3,16 @@ from libc.math cimport fabs, floor, log10
 
 from .weights cimport remainder
 
+cdef enum:
+    WEIGHT, MEAN, M2
+
 cdef double ROUNDING, PRECISION
 
 
 @cython.final
 cdef class Moments:
     cdef readonly Py_ssize_t fields, classes
-    cdef double[:, ::1] weight, mean, m2
+    cdef double[:, :, ::1] cells
     cdef readonly double pooled_mean, pooled_variance
 
     cpdef int reserve(self, Py_ssize_t fields, Py_ssize_t classes) except -1
@@ -19,6 +22,7 @@ cdef class Moments:
     ) except -1
     cdef inline int absorb(self, Py_ssize_t f, Py_ssize_t c, double weight, double mean, double m2) except -1
     cpdef double variance(self, Py_ssize_t f, Py_ssize_t c) except -1
+    @cython.locals(total=double, offset=double, m2=double)
     cpdef int pool(self, Py_ssize_t f) except -1
     @cython.locals(mean=double)
     cpdef bint remove(self, Py_ssize_t f, Py_ssize_t c, double value, double weight) except -1

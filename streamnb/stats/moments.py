@@ -4,13 +4,16 @@ from __future__ import annotations
 
 import cython
 import numpy as np
+from numpy.typing import NDArray
 
-from .arrays import State, drop_column, faded, fill, floats, grown, stored, used
+from .arrays import State, drop_column, faded, floats, grown, stored, used
 
 if not cython.compiled:
     from math import fabs, floor, log10
 
     from .weights import remainder
+
+    WEIGHT, MEAN, M2 = range(3)
 
 ROUNDING = 2e-15  # The relative error of a few floating-point steps.
 PRECISION = 1e-6  # A removal must leave a variance that is at least this exact.
@@ -21,16 +24,12 @@ class Moments:
 
     def __init__(self) -> None:
         self.fields = self.classes = 0
-        self.weight = floats(1, 2)
-        self.mean = floats(1, 2)
-        self.m2 = floats(1, 2)
+        self.cells = floats(1, 2, 3)
         self.pooled_mean = self.pooled_variance = 0.0
 
     def reserve(self, fields: int, classes: int) -> None:
         self.fields, self.classes = fields, classes
-        self.weight = grown(self.weight, fields, classes)
-        self.mean = grown(self.mean, fields, classes)
-        self.m2 = grown(self.m2, fields, classes)
+        self.cells = grown(self.cells, fields, classes)
 
     def update(self, f: int, c: int, value: float, weight: float) -> None:
         self.absorb(f, c, weight, value, 0.0)
@@ -43,38 +42,38 @@ class Moments:
 
     def absorb(self, f: int, c: int, weight: float, mean: float, m2: float) -> None:
         """Chan's rule for joining two groups. Welford's is the case of a group of one."""
-        before = self.weight[f, c]
+        before = self.cells[f, c, WEIGHT]
         share = weight / (before + weight)
-        delta = mean - self.mean[f, c]
-        self.weight[f, c] = before + weight
-        self.mean[f, c] += delta * share
-        self.m2[f, c] += m2 + before * share * delta * delta
+        delta = mean - self.cells[f, c, MEAN]
+        self.cells[f, c, WEIGHT] = before + weight
+        self.cells[f, c, MEAN] += delta * share
+        self.cells[f, c, M2] += m2 + before * share * delta * delta
 
     def variance(self, f: int, c: int) -> float:
         """The population variance, and 0 for a cell that is empty or holds one value."""
-        if self.m2[f, c] == 0:
+        if self.cells[f, c, M2] == 0:
             return 0.0
-        return beyond_rounding(self.m2[f, c] / self.weight[f, c], self.mean[f, c])
+        return beyond_rounding(self.cells[f, c, M2] / self.cells[f, c, WEIGHT], self.cells[f, c, MEAN])
 
     def pool(self, f: int) -> None:
         """Set `pooled_mean` and `pooled_variance` to the field's, over all classes."""
         total = origin = offset = m2 = 0.0
         for c in range(self.classes):
             if total == 0:
-                origin = self.mean[f, c]  # Offsets from one class's mean keep a constant exact.
-            total += self.weight[f, c]
-            offset += self.weight[f, c] * (self.mean[f, c] - origin)
+                origin = self.cells[f, c, MEAN]  # Offsets from one class's mean keep a constant exact.
+            total += self.cells[f, c, WEIGHT]
+            offset += self.cells[f, c, WEIGHT] * (self.cells[f, c, MEAN] - origin)
         self.pooled_mean = self.pooled_variance = 0.0
         if total > 0:
             self.pooled_mean = origin + offset / total
             for c in range(self.classes):
-                delta = self.mean[f, c] - self.pooled_mean
-                m2 += self.m2[f, c] + self.weight[f, c] * delta * delta
+                delta = self.cells[f, c, MEAN] - self.pooled_mean
+                m2 += self.cells[f, c, M2] + self.cells[f, c, WEIGHT] * delta * delta
             self.pooled_variance = beyond_rounding(m2 / total, self.pooled_mean)
 
     def remove(self, f: int, c: int, value: float, weight: float) -> bool:
         """Undo an update. False means that the cell is now meaningless: ask `can_remove` first."""
-        before, old_mean, old_m2 = self.weight[f, c], self.mean[f, c], self.m2[f, c]
+        before, old_mean, old_m2 = self.cells[f, c, WEIGHT], self.cells[f, c, MEAN], self.cells[f, c, M2]
         left = remainder(before, weight)
         if left <= 0:
             self.put(f, c, 0.0, 0.0, 0.0)
@@ -99,44 +98,43 @@ class Moments:
         return scale == 0 or m2_error / left <= PRECISION * scale
 
     def can_remove(self, f: int, c: int, value: float, weight: float) -> bool:
-        before, mean, m2 = self.weight[f, c], self.mean[f, c], self.m2[f, c]
+        before, mean, m2 = self.cells[f, c, WEIGHT], self.cells[f, c, MEAN], self.cells[f, c, M2]
         possible = self.remove(f, c, value, weight)
         self.put(f, c, before, mean, m2)
         return possible
 
     def put(self, f: int, c: int, weight: float, mean: float, m2: float) -> None:
-        self.weight[f, c] = weight
-        self.mean[f, c] = mean
-        self.m2[f, c] = m2
+        self.cells[f, c, WEIGHT] = weight
+        self.cells[f, c, MEAN] = mean
+        self.cells[f, c, M2] = m2
 
     def merge(self, other: Moments, fields: list[int], classes: list[int], factor: float) -> None:
         """Add another table, whose rows and columns are `fields` and `classes` here."""
         theirs = cython.cast(Moments, other)
         for f in range(theirs.fields):
             for c in range(theirs.classes):
-                weight = theirs.weight[f, c] * factor
+                weight = theirs.cells[f, c, WEIGHT] * factor
                 if weight > 0:
-                    m2 = theirs.m2[f, c] * factor
-                    self.absorb(fields[f], classes[c], weight, theirs.mean[f, c], m2)
+                    m2 = theirs.cells[f, c, M2] * factor
+                    self.absorb(fields[f], classes[c], weight, theirs.cells[f, c, MEAN], m2)
 
     def fade(self, factor: float) -> None:
-        before = np.asarray(self.weight)
-        after = faded(before, factor)
-        fill(self.m2, np.asarray(self.m2) / np.where(before > 0, before, 1.0) * after)
-        fill(self.weight, after)
+        weights, _, m2 = self.planes()
+        m2 /= np.where(weights > 0, weights, 1.0)
+        weights[...] = faded(weights, factor)
+        m2 *= weights
 
     def drop_class(self, c: int) -> None:
-        drop_column(self.weight, c)
-        drop_column(self.mean, c)
-        drop_column(self.m2, c)
+        drop_column(self.cells, c, axis=1)
         self.classes -= 1
 
+    def planes(self) -> NDArray[np.float64]:
+        """The weights, means and m2 in use, sharing the table's memory."""
+        return np.moveaxis(used(self.cells, self.fields, self.classes), 2, 0)
+
     def state(self) -> State:
-        return {
-            "weights": used(self.weight, self.fields, self.classes).copy(),
-            "means": used(self.mean, self.fields, self.classes).copy(),
-            "m2": used(self.m2, self.fields, self.classes).copy(),
-        }
+        weights, means, m2 = self.planes()
+        return {"weights": weights.copy(), "means": means.copy(), "m2": m2.copy()}
 
     def restore(self, state: State, fields: int, classes: int) -> None:
         shape = (fields, classes)
@@ -144,9 +142,7 @@ class Moments:
         means = stored(state, "means", np.float64, shape, lowest=-1e101, highest=1e101)
         m2 = stored(state, "m2", np.float64, shape)
         self.reserve(fields, classes)
-        fill(self.weight, weights)
-        fill(self.mean, means)
-        fill(self.m2, np.where(weights > 0, m2, 0.0))
+        self.planes()[...] = weights, means, np.where(weights > 0, m2, 0.0)
 
 
 def beyond_rounding(variance: float, mean: float) -> float:

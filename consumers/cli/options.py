@@ -176,6 +176,10 @@ def build_engine(options: EngineOptions) -> Engine:
         for difference in options.record_differences(engine):
             warn(f"{options.load}: {difference}, and holds from here on")
     engine.configure(**options.settings)
+    classes = engine.assess({}).classes
+    for name in [*options.settings.get("thresholds", ()), options.settings.get("default_label")]:
+        if classes and name is not None and name not in classes:
+            warn(f"{options.load} has no class {show(name)} yet, only {show(sorted(classes))}")
     return engine
 
 

@@ -30,7 +30,11 @@ def section(branch: Any, indent: str) -> Iterator[str]:
     if isinstance(branch, list):
         branch = {str(number): item for number, item in enumerate(branch, 1)}
     rows = rows_of(branch)
-    if rows is None:
+    if rows is None and all(map(is_ranking, branch.values())):
+        rows = [[shortened(name), inline(ranking)] for name, ranking in branch.items()]
+        yield from (indent + line for line in table(rows[:MOST_ROWS]))
+        yield from more(len(rows), indent)
+    elif rows is None:
         yield from outline(branch, indent)
     else:
         yield from (indent + line for line in table(rows[: MOST_ROWS + 1]))
@@ -64,6 +68,11 @@ def is_number(value: Any) -> bool:
     return value is None or isinstance(value, (int, float))
 
 
+def is_ranking(value: Any) -> bool:
+    """Names with a number each, such as a class's most telling tokens."""
+    return isinstance(value, dict) and all(map(is_number, value.values()))
+
+
 def is_leaf(value: Any) -> bool:
     if isinstance(value, dict):
         return not value
@@ -71,9 +80,10 @@ def is_leaf(value: Any) -> bool:
 
 
 def inline(value: Any, separator: str = ", ") -> str:
-    if not isinstance(value, (list, dict)):
+    if not isinstance(value, (list, tuple, dict)):
         return shortened(value)
-    shown = [inline(item, " ") for item in list(value)[:MOST_INLINE]]
+    items = list(value.items() if isinstance(value, dict) else value)
+    shown = [inline(item, " ") for item in items[:MOST_INLINE]]
     if len(value) > MOST_INLINE:
         shown.append(f"and {len(value) - MOST_INLINE:,} more")
     return separator.join(shown) or "-"

@@ -1,10 +1,11 @@
 """The state machine that embedded use, replay and the Kafka worker share."""
 
+from ..limits import MAX_RECORD_BYTES
 from .engine import Engine
 from .entry import Entry, decode_entry, encode_entry
-from .limits import MAX_RECORD_BYTES
 from .outcome import LABEL, PREDICTED, REJECTED, SKIPPED, Outcome, Scored, encode_prediction
 from .records import decode_record
+from .rollback import rolled_back
 from .settings import Settings
 from .state import EngineState
 
@@ -24,4 +25,5 @@ __all__ = [
     "decode_record",
     "encode_entry",
     "encode_prediction",
+    "rolled_back",
 ]

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 # A record moves the clock by itself only if it is within this share of the wait.
-SLACK = 1 / 64
+SLACK = 1.0 / 64
 # A longer step forward needs this many records in a row to agree.
 WITNESSES = 5
 # A clock that this many records in a row find a whole wait ahead was set wrongly.
@@ -59,9 +59,9 @@ class Clock:
         self.now += min(time - self.latest, 2 * self.wait)
         self.latest = time
 
-    def to_state(self) -> list[Any]:
-        return [self.now, self.started, self.latest, list(self.ahead), self.behind]
+    def to_state(self) -> tuple[Any, ...]:
+        return self.now, self.started, self.latest, list(self.ahead), self.behind
 
-    def restore(self, state: list[Any]) -> None:
+    def restore(self, state: tuple[Any, ...]) -> None:
         self.now, self.started, self.latest, ahead, self.behind = state
-        self.ahead = [(float(time), id) for time, id in ahead]
+        self.ahead = list(ahead)

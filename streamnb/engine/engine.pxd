@@ -1,5 +1,7 @@
 cimport cython
 
+from .counts cimport Counts
+from .kept cimport Kept
 from .learner cimport Learner
 from .lifecycle cimport LifeCycle
 from .outcome cimport Forecast, Outcome, new_outcome
@@ -22,3 +24,6 @@ cdef class Engine:
     cdef void explain(self, Outcome outcome)
     cdef void settle(self, Outcome outcome, bint is_read)
     cdef void notify(self, list observed)
+
+@cython.locals(engine=Engine)
+cdef Engine rebuilt(model_state, ledger, events)

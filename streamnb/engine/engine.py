@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import cython
@@ -11,13 +11,16 @@ import msgspec
 
 from ..errors import BadInput, show
 from ..models import Model, from_state
+from .counts import Counts
 from .entry import Entry
+from .kept import Kept
 from .learner import Learner
-from .lifecycle import COUNTS, LifeCycle
+from .ledger import Ledger
+from .lifecycle import LifeCycle
 from .outcome import LABEL, PREDICTED, REJECTED, SKIPPED, Forecast, Outcome, Scored
 from .records import Parser, Record
-from .settings import Settings, changed, first_difference
-from .state import EngineState
+from .settings import Settings, changed
+from .state import EngineState, decode_events
 
 if not cython.compiled:
     from .outcome import new_outcome
@@ -90,10 +93,15 @@ class Engine:
         record.weight, record.features = entry.weight, entry.features
         forecast = Forecast.__new__(Forecast)
         forecast.adopt(entry.prediction, entry.classes, entry.scores)
+        reason = None
         with self.lock:
             self.life.observed = None if self.observer is None else []
             with self.learner.core.lock:
-                reason = self.life.fold(record, forecast, False)
+                try:
+                    self.life.fold(record, forecast, False)
+                except BadInput as error:
+                    self.life.counts.refused += 1
+                    reason = str(error)
             observed = self.life.observed
         self.notify(observed)
         return reason
@@ -102,6 +110,9 @@ class Engine:
         version = self.life.version
         try:
             record = self.parser.parse(source, time, key, is_label)
+            self.learner.refresh()
+            if record.label is not None:
+                self.learner.check(record.label)
             if record.features is None:
                 return new_outcome(SKIPPED if record.label is None else LABEL, record, version)
             self.learner.read(record.features)
@@ -121,10 +132,11 @@ class Engine:
     def settle(self, outcome: Outcome, is_read: bool) -> None:
         self.life.observed = None if self.observer is None else []
         if outcome.record is not None and outcome.changes_state():
-            reason = self.life.fold(outcome.record, outcome, is_read)
-            if reason is not None:
+            try:
+                self.life.fold(outcome.record, outcome, is_read)
+            except BadInput as error:
                 outcome.adopt(None, (), [])
-                outcome.status, outcome.reason, outcome.reasons = REJECTED, reason, None
+                outcome.status, outcome.reason, outcome.reasons = REJECTED, str(error), None
 
     def notify(self, observed: list[Scored] | None) -> None:
         """Outside the locks, so that the observer may use the engine and the model."""
@@ -137,17 +149,23 @@ class Engine:
         """How many entries have been applied."""
         return self.life.version
 
+    def keeps(self, id: str) -> bool:
+        """Whether an event with this id is held, for its label or for a correction."""
+        with self.lock:
+            kept = self.life.table.find(id)
+            return kept is not None and len(kept.names) > 0
+
     def stats(self) -> dict[str, Any]:
         """Sizes, counts and running metrics, as plain data."""
         with self.lock:
             return {
                 "version": self.life.version,
                 "examples": self.learner.core.examples,
-                "waiting": len(self.life.table.waiting.items),
-                "labelled_kept": len(self.life.table.labelled.items),
-                "early_labels": len(self.life.table.early.items),
-                "sampled_share": self.life.table.share,
-                "counts": dict(self.life.counts),
+                "waiting": self.life.table.waiting.count,
+                "labelled_kept": self.life.table.labelled.count,
+                "early_labels": self.life.table.early.count,
+                "sampled_share": self.life.table.share(),
+                "counts": self.life.counts.to_dict(),
                 **self.life.metrics.summary(),
             }
 
@@ -163,10 +181,6 @@ class Engine:
             self.life.clock.wait = settings.label_wait
             self.life.table.capacity = settings.max_waiting
 
-    def difference(self, wanted: Engine) -> str | None:
-        """Name a setting in which `wanted` would learn differently, if there is one."""
-        return first_difference(all_settings(self), all_settings(wanted))
-
     def digest(self) -> str:
         """A hash of the model and the kept events, equal wherever they are equal."""
         return self.capture().digest()
@@ -174,36 +188,35 @@ class Engine:
     def capture(self) -> EngineState:
         """A quick copy of the whole state."""
         with self.lock:
-            table = self.life.table
-            return EngineState(
-                model=self.model.to_state(),
+            ledger = Ledger(
                 settings=self.settings,
                 version=self.life.version,
-                counts=dict(self.life.counts),
+                counts=self.life.counts.to_dict(),
                 clock=self.life.clock.to_state(),
                 metrics=self.life.metrics.to_state(),
-                share=table.share,
-                queues=(table.waiting.to_list(), table.labelled.to_list(), table.early.to_list()),
+                cut=self.life.table.cut,
             )
+            return EngineState(self.model.to_state(), ledger, self.life.table.capture())
 
     @staticmethod
     def restore(state: EngineState) -> Engine:
         """A new engine that goes on exactly as the captured one would."""
-        engine = Engine(from_state(state.model), **msgspec.structs.asdict(state.settings))
-        engine.life.version = state.version
-        engine.life.counts = {name: state.counts[name] for name in COUNTS}
-        engine.life.clock.restore(state.clock)
-        engine.life.metrics.restore(state.metrics)
-        engine.life.table.restore(state.share, state.queues)
-        return engine
+        return rebuilt(state.model, state.ledger, state.events())
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Engine.restore, (self.capture(),)
+        state = self.capture()
+        return decoded, (state.model, state.ledger, list(state.encoded_events()))
 
 
-def all_settings(engine: Engine) -> dict[str, Any]:
-    return {
-        "model": type(engine.model).__name__,
-        **engine.model.core.settings,
-        **msgspec.structs.asdict(engine.settings),
-    }
+def decoded(model_state: Any, ledger: Ledger, encoded_events: Iterable[bytes]) -> Engine:
+    return rebuilt(model_state, ledger, decode_events(encoded_events))
+
+
+def rebuilt(model_state: Any, ledger: Ledger, events: Iterable[Kept]) -> Engine:
+    engine = Engine(from_state(model_state), **msgspec.structs.asdict(ledger.settings))
+    engine.life.version = ledger.version
+    engine.life.counts = Counts(ledger.counts)
+    engine.life.clock.restore(ledger.clock)
+    engine.life.metrics.restore(ledger.metrics)
+    engine.life.table.restore(ledger.cut, events)
+    return engine

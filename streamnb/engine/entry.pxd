@@ -1,2 +1,11 @@
+cimport cython
+
+from ..models.core cimport row_weight
+from ..flatten cimport is_flat
+
+cdef object encode, decode
+
 cpdef bytes encode_entry(entry)
 cpdef decode_entry(data)
+@cython.locals(score=double)
+cdef void check_forecast(str prediction, tuple classes, list scores)

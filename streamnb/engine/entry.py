@@ -4,10 +4,15 @@ from __future__ import annotations
 
 from typing import Any
 
+import cython
 import msgspec
 
-from ..errors import BadInput
-from .packing import tagged, untagged
+from ..errors import BadInput, show
+from .packing import UNREADABLE, tagged, untagged
+
+if not cython.compiled:
+    from ..flatten import is_flat
+    from ..models.core import row_weight
 
 
 class Entry(msgspec.Struct, array_like=True, frozen=True, gc=False):
@@ -23,22 +28,39 @@ class Entry(msgspec.Struct, array_like=True, frozen=True, gc=False):
     scores: list[float]
 
 
-ENCODER = msgspec.msgpack.Encoder()
-DECODER = msgspec.msgpack.Decoder(Entry, ext_hook=untagged)
+encode = msgspec.msgpack.Encoder().encode
+decode = msgspec.msgpack.Decoder(Entry, ext_hook=untagged).decode
 
 
 def encode_entry(entry: Entry) -> bytes:
     try:
-        return ENCODER.encode(entry)
+        return encode(entry)
     except (OverflowError, UnicodeEncodeError):
-        return ENCODER.encode(msgspec.structs.replace(entry, features=tagged(entry.features)))
+        return encode(msgspec.structs.replace(entry, features=tagged(entry.features)))
 
 
 def decode_entry(data: Any) -> Entry:
+    """An entry that `Engine.apply` can take, or BadInput."""
     try:
-        entry = DECODER.decode(data)
-    except (msgspec.DecodeError, ValueError, TypeError, RecursionError) as error:
+        entry = decode(data)
+        row_weight(entry.weight)
+        check_forecast(entry.prediction, entry.classes, entry.scores)
+        time, features = entry.time, entry.features
+        if time is not None and not -1e20 < cython.cast(cython.double, time) < 1e20:
+            raise BadInput(f"its time is {time}")
+        if features is None:
+            if entry.id is None or entry.label is None:
+                raise BadInput("it has no features, and is not an id with a label")
+        elif type(features) is not dict or not is_flat(features):
+            raise BadInput(f"its features are {show(features)}")
+    except UNREADABLE as error:
         raise BadInput(f"the journal entry is damaged: {error}") from None
-    if entry.features is not None and type(entry.features) is not dict:
-        raise BadInput("the journal entry is damaged: its features are not an object")
     return entry
+
+
+def check_forecast(prediction: str | None, classes: tuple[str, ...], scores: list[float]) -> None:
+    if len(scores) != len(classes) or (prediction is not None and prediction not in classes):
+        raise BadInput("its prediction does not match its classes")
+    for score in scores:
+        if not 0 <= score <= 1:
+            raise BadInput(f"it has a probability of {score}")

@@ -4,74 +4,131 @@ from __future__ import annotations
 
 from typing import Any
 
+import cython
 import msgspec
 
+from ..errors import BadInput, show
 from .outcome import Forecast
-from .packing import DECODER, pack
+from .packing import DECODER, UNREADABLE, pack
+
+if not cython.compiled:
+    from ..models.core import row_weight
+    from .entry import check_forecast
 
 # Each cache only saves time and memory, so it is simply emptied when it is full.
 CACHE_BYTES = 1 << 20
 
+decode = DECODER.decode
 
-class Kept(msgspec.Struct, frozen=True, gc=False):
-    """Never changed in place, so a snapshot can share it with the running engine."""
+
+class Kept:
+    """Never changed once it is in the table, so a capture can share it with the engine."""
 
     id: str
     since: float
     label: str | None
-    names: bytes = b""  # the field names, sorted; one object for all events of this shape
-    values: bytes = b""  # their values, then the weight
-    classes: bytes = b""  # shared, like the names
-    forecast: bytes = b""  # a probability for each class, then the prediction
-    learned_at: int = 0  # the model's count of examples once it had learned this one
-    scored_at: int = 0  # the same for the running metrics
+    names: bytes  # the field names, sorted; one object for all events of this shape
+    values: bytes  # their values, then the weight
+    classes: bytes  # shared, like the names
+    forecast: bytes  # a probability for each class, then the prediction
+    learned_at: int  # the model's clock once it had learned this one
+    scored_at: int  # the same for the running metrics
+    page: int  # where its queue has put it
+
+
+def new_kept(id: str, since: float, label: str | None, event: Kept | None) -> Kept:
+    """With the contents of `event`, or with none."""
+    kept = Kept.__new__(Kept)
+    kept.id, kept.since, kept.label = id, since, label
+    if event is None:
+        kept.names = kept.values = kept.classes = kept.forecast = b""
+        kept.learned_at = kept.scored_at = 0
+    else:
+        kept.names, kept.values = event.names, event.values
+        kept.classes, kept.forecast = event.classes, event.forecast
+        kept.learned_at, kept.scored_at = event.learned_at, event.scored_at
+    return kept
+
+
+def canonical(value: Any) -> Any:
+    """12.0 as 12, so that the digest does not depend on how a source spells its numbers."""
+    if type(value) is float:
+        number = value
+        if -9e15 < number < 9e15 and number == cython.cast(cython.longlong, number):
+            return cython.cast(cython.longlong, number)
+    return value
 
 
 class Packer:
     def __init__(self) -> None:
         self.encode_into = msgspec.msgpack.Encoder().encode_into
         self.buffer = bytearray()
-        self.shapes: dict[tuple[Any, ...], tuple[bytes, list[Any]]] = {}
-        self.shared: dict[bytes, tuple[bytes, tuple[Any, ...]]] = {}
+        self.shapes: dict[tuple[Any, ...], tuple[bytes, list[int]]] = {}
+        self.shared: dict[bytes, tuple[bytes, tuple[Any, ...], dict[Any, Any]]] = {}
         self.cached_bytes = 0
+        self.keys: tuple[Any, ...] = ()
+        self.shape: tuple[bytes, list[int]] = (pack([]), [])
         self.classes: tuple[str, ...] = ()
         self.packed_classes = pack([])
 
-    def pack_features(self, features: Any, weight: float) -> tuple[bytes, bytes]:
-        """The names and the values, the same whatever the order of the keys."""
-        keys = tuple(features)
-        shape = self.shapes.get(keys)
-        if shape is None:
-            is_text = set(map(type, keys)) <= {str}
-            order = sorted(keys) if is_text else sorted(keys, key=pack)
-            shape = (self.share(pack(order))[0], order)
-            # Other keys can be equal without being the same, as 1 and True are.
-            if is_text:
-                self.make_room(len(shape[0]))
-                self.shapes[keys] = shape
-        names: list[Any] = shape[1]
-        values = [features[name] for name in names]
-        values.append(weight)
-        return shape[0], self.pack_scalars(values)
+    def pack_features(self, kept: Kept, features: Any, weight: float) -> None:
+        """The result is the same whatever the order of the keys."""
+        if not self.has_last_shape(features):
+            self.keys = tuple(features)
+            self.shape = self.shapes.get(self.keys) or self.new_shape(self.keys)
+        kept.names, places = self.shape
+        values: list[Any] = [None] * (len(places) + 1)
+        position = 0
+        for value in features.values():
+            values[places[position]] = canonical(value)
+            position += 1
+        values[position] = canonical(weight)
+        kept.values = self.pack_list(values)
 
-    def pack_forecast(self, forecast: Forecast) -> tuple[bytes, bytes]:
-        if forecast.classes != self.classes:
+    def has_last_shape(self, features: Any) -> bool:
+        if len(features) != len(self.keys):
+            return False
+        position = 0
+        for name in features:
+            if name is not self.keys[position]:
+                return False
+            position += 1  # noqa: SIM113
+        return True
+
+    def new_shape(self, keys: tuple[Any, ...]) -> tuple[bytes, list[int]]:
+        """The sorted names, packed, and each key's place among them."""
+        is_text = set(map(type, keys)) <= {str}
+        names = sorted(keys) if is_text else sorted(keys, key=pack)
+        places = {name: place for place, name in enumerate(names)}
+        shape = (self.share(pack(names))[0], [places[name] for name in keys])
+        # Other keys can be equal without being the same, as 1 and True are.
+        if is_text:
+            self.make_room(len(shape[0]))
+            self.shapes[keys] = shape
+        return shape
+
+    def pack_forecast(self, kept: Kept, forecast: Forecast) -> None:
+        if forecast.classes is not self.classes and forecast.classes != self.classes:
             self.classes = forecast.classes
             self.packed_classes = self.share(pack(list(forecast.classes)))[0]
-        return self.packed_classes, self.pack_scalars([*forecast.scores, forecast.prediction])
+        kept.classes = self.packed_classes
+        kept.forecast = self.pack_list([*forecast.scores, forecast.prediction])
 
-    def unpack_features(self, kept: Kept) -> tuple[dict[Any, Any], float]:
-        names: tuple[Any, ...] = self.share(kept.names)[1]
-        values: list[Any] = DECODER.decode(kept.values)
-        return {name: values[index] for index, name in enumerate(names)}, values.pop()
+    def unpack(self, kept: Kept, forecast: Forecast) -> tuple[dict[Any, Any], float]:
+        """Fills the forecast, and gives the features and the weight."""
+        try:
+            scores = decode(kept.forecast)
+            forecast.adopt(scores.pop(), self.share(kept.classes)[1], scores)
+            check_forecast(forecast.prediction, forecast.classes, scores)
+            _, names, blank = self.share(kept.names)
+            features, values = blank.copy(), decode(kept.values)
+            for index in range(len(names)):
+                features[names[index]] = values[index]
+            return features, row_weight(values.pop())
+        except UNREADABLE as error:
+            raise BadInput(f"the stored event {show(kept.id)} is damaged: {error}") from None
 
-    def unpack_forecast(self, kept: Kept) -> Forecast:
-        scores: list[Any] = DECODER.decode(kept.forecast)
-        forecast = Forecast.__new__(Forecast)
-        forecast.adopt(scores.pop(), self.share(kept.classes)[1], scores)
-        return forecast
-
-    def pack_scalars(self, values: list[Any]) -> bytes:
+    def pack_list(self, values: list[Any]) -> bytes:
         try:
             # Through a buffer, because the encoder's own result holds spare capacity.
             self.encode_into(values, self.buffer)
@@ -79,12 +136,13 @@ class Packer:
             return pack(values)
         return bytes(self.buffer)
 
-    def share(self, packed: bytes) -> tuple[bytes, tuple[Any, ...]]:
-        """The one copy of a packed list, and its items."""
+    def share(self, packed: bytes) -> tuple[bytes, tuple[Any, ...], dict[Any, Any]]:
+        """The one copy of a packed list, its items, and a dict of them, which is quick to copy."""
         found = self.shared.get(packed)
         if found is None:
             self.make_room(len(packed))
-            found = self.shared[packed] = (packed, tuple(DECODER.decode(packed)))
+            items = tuple(decode(packed))
+            found = self.shared[packed] = (packed, items, dict.fromkeys(items))
         return found
 
     def make_room(self, size: int) -> None:

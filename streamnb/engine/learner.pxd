@@ -8,11 +8,14 @@ from .outcome cimport Outcome
 cdef class Learner:
     cdef object model
     cdef Core core
-    cdef dict thresholds, labels_by_name
+    cdef dict thresholds, declared, labels_by_name
     cdef list labels
     cdef tuple names
 
     cdef void refresh(self)
+    cdef bint is_current(self) except -1
+    cdef label_named(self, str name)
+    cdef void check(self, str name)
     cdef void read(self, dict features)
     @cython.locals(best=Py_ssize_t, count=Py_ssize_t, c=Py_ssize_t)
     cdef void forecast(self, Outcome outcome)

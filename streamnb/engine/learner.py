@@ -1,6 +1,6 @@
 """The model as the engine uses it: classes are text, and thresholds decide.
 
-The caller holds the model's lock around `read`, `forecast`, `learn` and `unlearn`.
+The caller holds the model's lock, and calls `refresh` before `check` or `forecast`.
 """
 
 from __future__ import annotations
@@ -8,8 +8,8 @@ from __future__ import annotations
 from typing import Any
 
 from ..errors import BadInput, show
+from ..limits import MAX_LABEL_CHARACTERS
 from ..models import Model
-from .limits import MAX_LABEL_CHARACTERS
 from .outcome import Outcome
 from .settings import Settings
 from .values import text_of
@@ -25,12 +25,15 @@ class Learner:
         self.thresholds = settings.thresholds
         self.labels: list[Any] = []
         self.names: tuple[str, ...] = ()
+        priors = self.core.settings["priors"]
+        # A class that has a prior must be learned under that very key, be it 1 or True.
+        self.declared = {name_of(key): key for key in priors} if isinstance(priors, dict) else {}
         self.labels_by_name: dict[str, Any] = {}
         self.refresh()
 
     def refresh(self) -> None:
         """Follow the model's classes, which can be any Python values if it was trained directly."""
-        if self.core.classes.labels == self.labels:
+        if self.is_current():
             return
         labels = list(self.core.classes.labels)
         by_name: dict[str, Any] = {}
@@ -44,12 +47,29 @@ class Learner:
             by_name[name] = label
         self.labels, self.names, self.labels_by_name = labels, tuple(by_name), by_name
 
+    def is_current(self) -> bool:
+        if len(self.labels) != self.core.classes.count:
+            return False
+        for c in range(len(self.labels)):  # noqa: SIM110
+            if self.labels[c] is not self.core.classes.labels[c]:
+                return False
+        return True
+
+    def label_named(self, name: str) -> Any:
+        self.refresh()
+        label = self.labels_by_name.get(name)
+        return self.declared.get(name, name) if label is None else label
+
+    def check(self, name: str) -> None:
+        """Refuses a label that the model would not learn."""
+        if name not in self.labels_by_name:
+            self.core.classes.check_new([self.label_named(name)])
+
     def read(self, features: Any) -> None:
         self.core.read(features)
 
     def forecast(self, outcome: Outcome) -> None:
         """Predict the row that was just read."""
-        self.refresh()
         count = len(self.names)
         if count < 2:
             # Certainty about the only class seen would, say, block every payment.
@@ -82,12 +102,10 @@ class Learner:
         return c if self.core.probabilities[c] > self.core.probabilities[other] else other
 
     def learn(self, name: str, weight: float) -> None:
-        self.refresh()
-        self.core.learn(self.labels_by_name.get(name, name), weight)
+        self.core.learn(self.label_named(name), weight)
 
     def unlearn(self, name: str, weight: float, learned_at: int) -> None:
-        self.refresh()
-        self.core.unlearn(self.labels_by_name.get(name, name), weight, self.core.clock - learned_at)
+        self.core.unlearn(self.label_named(name), weight, self.core.clock - learned_at)
 
     def reasons(self, features: Any, name: str, count: int) -> dict[str, float]:
         """The terms that speak most for the class, as log odds. Takes the model's lock itself."""

@@ -1,7 +1,8 @@
 cimport cython
 
 from .clock cimport Clock
-from .kept cimport Packer
+from .counts cimport Counts
+from .kept cimport Kept, Packer, new_kept
 from .learner cimport Learner
 from .metrics cimport Metrics
 from .outcome cimport Forecast, Scored
@@ -19,24 +20,25 @@ cdef class LifeCycle:
     cdef Table table
     cdef Packer packer
     cdef Metrics metrics
-    cdef dict counts
+    cdef Counts counts
     cdef long long version
     cdef list observed
 
     @cython.locals(is_news=bint)
-    cdef str fold(self, Record record, Forecast forecast, bint is_read)
+    cdef void fold(self, Record record, Forecast forecast, bint is_read)
     @cython.locals(is_news=bint)
     cdef bint take_identified(self, Record record, str id, Forecast forecast, bint is_read) except -1
-    cdef void take_event(self, Record record, str id, Forecast forecast, bint is_read)
-    cdef bint take_early_label(self, Record record, str id) except -1
-    cdef void take_label(self, Record record, event)
+    cdef void take_event(self, Record record, str id, Kept early, Forecast forecast, bint is_read)
+    cdef bint take_early_label(self, Record record, str id, Kept earlier) except -1
+    cdef void count_second_label(self, Kept first, label)
+    cdef void take_label(self, Record record, Kept event)
     cdef void learn_event(self, Record record, label, Forecast forecast, bint is_read)
-    @cython.locals(weight=double)
-    cdef void learn_kept(self, event, label)
-    cdef void keep_labelled(self, id, label, names, values, classes, scores)
+    @cython.locals(weight=double, forecast=Forecast)
+    cdef void learn_kept(self, Kept event, label)
+    cdef void keep(self, Kept event)
     @cython.locals(scored=Scored)
     cdef void score(self, Forecast forecast, id, str label, replaces, features, double weight)
     cdef void advance(self, Record record)
     cdef void expire(self)
     cdef Py_ssize_t drop_older(self, Queue queue, double moment) except -1
-    cdef void learn_default(self, event)
+    cdef void learn_default(self, Kept event)

@@ -7,8 +7,11 @@ from __future__ import annotations
 
 from typing import Any
 
+import cython
+
 from ..errors import BadInput
 from .clock import Clock
+from .counts import Counts
 from .kept import Kept, Packer
 from .learner import Learner
 from .metrics import Metrics
@@ -17,22 +20,11 @@ from .records import Record
 from .settings import Settings
 from .table import Queue, Table
 
+if not cython.compiled:
+    from .kept import new_kept
+
 # No one record pays for a whole table that falls due at once: the next ones carry on.
 EXPIRIES_PER_RECORD = 256
-
-COUNTS = (
-    "labelled",  # events learned under a label that was sent
-    "expired",  # events whose label did not come in time
-    "defaulted",  # those of them that were learned as the default label
-    "corrected",  # labels that replaced another
-    "uncorrected",  # those of them where the model could not unlearn the first
-    "repeated_labels",
-    "repeated_events",
-    "unmatched_labels",  # labels whose event did not come in time
-    "unsampled",  # events and early labels that a full table did not keep
-    "forgotten",  # labelled events that a full table dropped before their wait ended
-    "refused",  # labels that the model would not learn
-)
 
 
 class LifeCycle:
@@ -43,132 +35,126 @@ class LifeCycle:
         self.table = Table(settings.max_waiting)
         self.packer = Packer()
         self.metrics = Metrics()
-        self.counts = dict.fromkeys(COUNTS, 0)
+        self.counts = Counts({})
         self.version = 0
         self.observed: list[Scored] | None = None  # a list while someone observes
 
-    def fold(self, record: Record, forecast: Forecast, is_read: bool) -> str | None:
-        """Make the record's change, or give the reason why the model refused it.
+    def fold(self, record: Record, forecast: Forecast, is_read: bool) -> None:
+        """Make the record's change, or raise BadInput and make none.
 
         `is_read` says that the model has just read this record's features.
         """
-        try:
-            if record.id is not None:
-                is_news = self.take_identified(record, record.id, forecast, is_read)
-            elif record.label is not None and record.features is not None:
+        if record.id is not None:
+            is_news = self.take_identified(record, record.id, forecast, is_read)
+        else:
+            is_news = record.label is not None
+            if is_news:
                 self.learn_event(record, record.label, forecast, is_read)
                 self.advance(record)
-                is_news = True
-            else:
-                is_news = False
-        except BadInput as error:
-            self.counts["refused"] += 1
-            return str(error)
         if is_news:
             self.expire()
             if self.table.is_overfull():
-                self.counts["forgotten"] += self.table.forget_labelled()
-                self.counts["unsampled"] += self.table.thin()
+                self.counts.forgotten += self.table.forget_labelled()
+                self.counts.unsampled += self.table.thin()
         self.version += 1
-        return None
 
     def take_identified(self, record: Record, id: str, forecast: Forecast, is_read: bool) -> bool:
         """False for a mere repeat, which does not move the clock."""
-        event = self.table.waiting.get(id) or self.table.labelled.get(id)
-        if event is None:
+        kept = self.table.find(id)
+        if kept is None or not kept.names:
             if record.features is None:
-                return self.take_early_label(record, id)
-            self.take_event(record, id, forecast, is_read)
+                return self.take_early_label(record, id, kept)
+            self.take_event(record, id, kept, forecast, is_read)
             return True
-        is_news = record.label is not None and record.label != event.label
+        is_news = record.label is not None and record.label != kept.label
         if is_news:
-            self.take_label(record, event)
+            self.take_label(record, kept)
         elif record.label is not None:
-            self.counts["repeated_labels"] += 1
+            self.counts.repeated_labels += 1
         if record.features is not None:
-            self.counts["repeated_events"] += 1
+            self.counts.repeated_events += 1
         return is_news
 
-    def take_event(self, record: Record, id: str, forecast: Forecast, is_read: bool) -> None:
+    def take_event(
+        self, record: Record, id: str, early: Kept | None, forecast: Forecast, is_read: bool
+    ) -> None:
         label = record.label
-        early = self.table.early.get(id)
         if label is not None:
             self.learn_event(record, label, forecast, is_read)
+            if early is not None:
+                self.count_second_label(early, label)
         elif early is not None:
             try:
                 self.learn_event(record, early.label, forecast, is_read)
                 label = early.label
             except BadInput:  # The label's fault, so the event still gets its prediction.
-                self.counts["refused"] += 1
+                self.counts.refused += 1
         if early is not None:
-            self.table.early.remove(early)
+            self.table.remove(early)
         self.advance(record)
         if label is None and not self.table.admits(id):
-            self.counts["unsampled"] += 1
+            self.counts.unsampled += 1
             return
-        names, values = self.packer.pack_features(record.features, record.weight)
-        classes, scores = self.packer.pack_forecast(forecast)
-        if label is None:
-            self.table.waiting.push(Kept(id, self.clock.now, None, names, values, classes, scores))
-        else:
-            self.keep_labelled(id, label, names, values, classes, scores)
+        event = new_kept(id, self.clock.now, label, None)
+        self.packer.pack_features(event, record.features, record.weight)
+        self.packer.pack_forecast(event, forecast)
+        self.keep(event)
 
-    def take_early_label(self, record: Record, id: str) -> bool:
-        earlier = self.table.early.get(id)
+    def take_early_label(self, record: Record, id: str, earlier: Kept | None) -> bool:
         if earlier is not None:
+            self.count_second_label(earlier, record.label)
             if earlier.label == record.label:
-                self.counts["repeated_labels"] += 1
                 return False
-            self.counts["corrected"] += 1
-            self.table.early.remove(earlier)
+            self.table.remove(earlier)
         self.advance(record)
         if self.table.admits(id):
-            self.table.early.push(Kept(id, self.clock.now, record.label))
+            self.table.add(new_kept(id, self.clock.now, record.label, None))
         else:
-            self.counts["unsampled"] += 1
+            self.counts.unsampled += 1
         return True
+
+    def count_second_label(self, first: Kept, label: Any) -> None:
+        if first.label == label:
+            self.counts.repeated_labels += 1
+        else:
+            self.counts.corrected += 1
 
     def take_label(self, record: Record, event: Kept) -> None:
         self.learn_kept(event, record.label)
         if event.label is None:
-            self.counts["labelled"] += 1
-            self.table.waiting.remove(event)
+            self.counts.labelled += 1
         else:
-            self.counts["corrected"] += 1
-            self.table.labelled.remove(event)
+            self.counts.corrected += 1
+        self.table.remove(event)
         self.advance(record)
-        self.keep_labelled(
-            event.id, record.label, event.names, event.values, event.classes, event.forecast
-        )
+        self.keep(new_kept(event.id, self.clock.now, record.label, event))
 
     def learn_event(self, record: Record, label: Any, forecast: Forecast, is_read: bool) -> None:
         if not is_read:
             self.learner.read(record.features)
         self.learner.learn(label, record.weight)
-        self.counts["labelled"] += 1
+        self.counts.labelled += 1
         self.score(forecast, record.id, label, None, record.features, record.weight)
 
     def learn_kept(self, event: Kept, label: Any) -> None:
-        features, weight = self.packer.unpack_features(event)
-        forecast = self.packer.unpack_forecast(event)
+        forecast = Forecast.__new__(Forecast)
+        features, weight = self.packer.unpack(event, forecast)
         self.learner.read(features)
         self.learner.learn(label, weight)
         if event.label is not None and weight > 0:
             self.metrics.retract(forecast, event.label, event.scored_at)
             try:
+                self.learner.read(features)
                 self.learner.unlearn(event.label, weight, event.learned_at)
             except BadInput:
-                self.counts["uncorrected"] += 1
+                self.counts.uncorrected += 1
         self.score(forecast, event.id, label, event.label, features, weight)
 
-    def keep_labelled(
-        self, id: str, label: Any, names: bytes, values: bytes, classes: bytes, scores: bytes
-    ) -> None:
-        """Keep the event that was learned last for another wait, in case of a correction."""
-        learned_at, scored_at = self.learner.core.clock, self.metrics.steps
-        self.table.labelled.push(
-            Kept(id, self.clock.now, label, names, values, classes, scores, learned_at, scored_at)
-        )
+    def keep(self, event: Kept) -> None:
+        """An event with a label was learned just now, and waits again in case of a correction."""
+        if event.label is not None:
+            event.learned_at, event.scored_at = self.learner.core.clock, self.metrics.steps
+        self.table.add(event)
 
     def score(
         self, forecast: Forecast, id: Any, label: str, replaces: Any, features: Any, weight: float
@@ -186,28 +172,28 @@ class LifeCycle:
     def advance(self, record: Record) -> None:
         if record.time is not None:
             # Those that came ahead of a jump start their wait after it.
-            for id in self.clock.advance(record.time, record.id) or ():
-                self.table.restamp(id, self.clock.now)
+            ahead = self.clock.advance(record.time, record.id)
+            if ahead is not None:
+                for id in ahead:
+                    self.table.restamp(id, self.clock.now)
 
     def expire(self) -> None:
         moment = self.clock.now - self.clock.wait
         if moment <= 0:
             return
         self.drop_older(self.table.labelled, moment)
-        unmatched = self.drop_older(self.table.early, moment)
-        if unmatched:
-            self.counts["unmatched_labels"] += unmatched
+        self.counts.unmatched_labels += self.drop_older(self.table.early, moment)
         for _ in range(EXPIRIES_PER_RECORD):
-            event = self.table.waiting.pop_older(moment)
+            event = self.table.pop_older(self.table.waiting, moment)
             if event is None:
                 break
-            self.counts["expired"] += 1
+            self.counts.expired += 1
             if self.default_label is not None:
                 self.learn_default(event)
 
     def drop_older(self, queue: Queue, moment: float) -> int:
         dropped = 0
-        while dropped < EXPIRIES_PER_RECORD and queue.pop_older(moment) is not None:
+        while dropped < EXPIRIES_PER_RECORD and self.table.pop_older(queue, moment) is not None:
             dropped += 1
         return dropped
 
@@ -215,9 +201,7 @@ class LifeCycle:
         try:
             self.learn_kept(event, self.default_label)
         except BadInput:
-            self.counts["refused"] += 1
+            self.counts.refused += 1
             return
-        self.counts["defaulted"] += 1
-        self.keep_labelled(
-            event.id, self.default_label, event.names, event.values, event.classes, event.forecast
-        )
+        self.counts.defaulted += 1
+        self.keep(new_kept(event.id, self.clock.now, self.default_label, event))

@@ -33,6 +33,6 @@ cdef class Metrics:
     cdef list sums(self)
     cdef dict ratios(self, str name, Sum part, Sum whole)
     @cython.locals(part=Sum)
-    cdef list to_state(self)
+    cdef tuple to_state(self)
     @cython.locals(part=Sum)
-    cdef void restore(self, list state)
+    cdef void restore(self, tuple state)

@@ -59,7 +59,8 @@ class Metrics:
 
     def retract(self, forecast: Forecast, label: str, step: int) -> None:
         """Takes back what `score` added at that step."""
-        self.count(forecast, label, -1.0, self.weight * 0.5 ** ((self.steps - step) / HALF_LIFE))
+        age = max(self.steps - step, 0)
+        self.count(forecast, label, -1.0, self.weight * 0.5 ** (age / HALF_LIFE))
         tally = self.tallies.get(label)
         if tally is not None and tally.actual.total == 0 and tally.predicted.total == 0:
             del self.tallies[label]
@@ -119,13 +120,13 @@ class Metrics:
             f"recent_{name}": max(0.0, part.recent / whole.recent) if is_recent else None,
         }
 
-    def to_state(self) -> list[Any]:
+    def to_state(self) -> tuple[Any, ...]:
         sums = []
         for part in self.sums():
-            sums.append([part.total, part.recent])
-        return [self.steps, self.weight, list(self.tallies), sums]
+            sums.append((part.total, part.recent))
+        return self.steps, self.weight, list(self.tallies), sums
 
-    def restore(self, state: list[Any]) -> None:
+    def restore(self, state: tuple[Any, ...]) -> None:
         self.steps, self.weight, names, sums = state
         self.tallies = {name: Tally() for name in names}
         for part, pair in zip(self.sums(), sums, strict=True):

@@ -16,6 +16,18 @@ from ..errors import BadInput, show
 # MessagePack extension codes, for what the format has no type of its own.
 TUPLE, ARRAY, BIG_INT, PAIRS, LONE_SURROGATES = range(5)
 ARRAY_KINDS = "biuf"
+ARRAY_TYPES = {"|b1", "|i1", "|u1", *[f"<{kind}{size}" for kind in "iuf" for size in (2, 4, 8)]}
+
+# What decoding, and then using, bytes that we did not write can raise.
+UNREADABLE = (
+    ArithmeticError,
+    AttributeError,
+    LookupError,
+    RecursionError,
+    TypeError,
+    ValueError,
+    msgspec.DecodeError,
+)
 
 
 def pack(tree: Any) -> bytes:
@@ -49,7 +61,9 @@ def tagged(value: Any) -> Any:
         return Ext(PAIRS, pack([list(value), list(value.values())]))
     if kind is np.ndarray and value.dtype.kind in ARRAY_KINDS:
         array = value.astype(value.dtype.newbyteorder("<"), order="C", copy=False)
-        return Ext(ARRAY, msgspec.msgpack.encode([array.dtype.str, array.shape, array.tobytes()]))
+        return Ext(
+            ARRAY, msgspec.msgpack.encode([array.dtype.str, array.shape, array.reshape(-1).data])
+        )
     if isinstance(value, np.generic) and not isinstance(value.item(), np.generic):
         return tagged(value.item())
     raise BadInput(
@@ -70,8 +84,8 @@ def untagged(code: int, data: Any) -> Any:
         return dict(zip(keys, values, strict=True))
     if code == ARRAY:
         name, shape, content = ARRAY_DECODER.decode(data)
-        dtype = np.dtype(name)
-        if dtype.kind in ARRAY_KINDS:
+        if name in ARRAY_TYPES:
+            dtype = np.dtype(name)
             return np.frombuffer(content, dtype).reshape(shape).astype(dtype.newbyteorder("="))
     raise ValueError(f"unknown kind of value, code {code}")
 

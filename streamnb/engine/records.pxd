@@ -1,7 +1,10 @@
 cimport cython
 
-from .flatten cimport flatten
-from .values cimport scalar, seconds_of, text_of, weight_of
+from ..flatten cimport flatten, scalar
+from .values cimport seconds_of, text_of, weight_of
+
+cdef object decode_json
+cdef Py_ssize_t longest_id, longest_label
 
 cpdef decode_record(data)
 
@@ -24,5 +27,5 @@ cdef class Parser:
     cdef dict label_fields(self, source)
     cdef str check(self, str label)
 
-cdef find(source, name)
-cdef unquoted(key)
+cpdef find(source, name)
+cpdef unquoted(key)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import math
+import re
 from codecs import BOM_UTF8
 from collections.abc import Mapping
 from typing import Any
@@ -11,7 +11,7 @@ import cython
 import msgspec
 
 from ..errors import BadInput, show
-from .limits import (
+from ..limits import (
     MAX_DEPTH,
     MAX_ID_CHARACTERS,
     MAX_LABEL_CHARACTERS,
@@ -20,11 +20,13 @@ from .limits import (
 from .settings import Settings
 
 if not cython.compiled:
-    from .flatten import flatten
-    from .values import scalar, seconds_of, text_of, weight_of
+    from ..flatten import flatten, scalar
+    from .values import seconds_of, text_of, weight_of
 
 decode_json = msgspec.json.Decoder().decode
 ABSENT = object()
+STRING_OR_NAN = re.compile(rb'("(?:[^"\\]++|\\.)*+"?)|NaN', re.DOTALL)
+longest_id, longest_label = MAX_ID_CHARACTERS, MAX_LABEL_CHARACTERS  # as C integers
 
 
 def decode_record(data: Any) -> Any:
@@ -32,7 +34,10 @@ def decode_record(data: Any) -> Any:
     if len(data) > MAX_RECORD_BYTES:
         raise BadInput(f"the record is larger than the limit of {MAX_RECORD_BYTES:,} bytes")
     try:
-        return decode_json(data)
+        try:
+            return decode_json(data)
+        except msgspec.DecodeError:
+            return decode_json(mended(data.encode() if type(data) is str else bytes(data)))
     except UnicodeDecodeError:
         raise BadInput("the record is not valid UTF-8") from None
     except RecursionError:
@@ -40,10 +45,18 @@ def decode_record(data: Any) -> Any:
     except msgspec.ValidationError as error:
         raise BadInput(f"the record holds a value that cannot be read: {error}") from None
     except msgspec.DecodeError as error:
-        if data[:3] == BOM_UTF8 and data[3:6] != BOM_UTF8:
-            return decode_record(data[3:])
         detail = str(error).removeprefix("JSON is malformed: ")
         raise BadInput(f"the record is not JSON: {detail}") from None
+
+
+def mended(data: bytes) -> bytes:
+    """Without a byte order mark, and with null where Python's own `json` wrote NaN."""
+    data = data.removeprefix(BOM_UTF8)
+    return STRING_OR_NAN.sub(string_or_null, data) if b"NaN" in data else data
+
+
+def string_or_null(found: re.Match[bytes]) -> bytes:
+    return found[1] or b"null"
 
 
 class Record:
@@ -70,10 +83,10 @@ class Parser:
         self.classes = None if settings.classes is None else frozenset(settings.classes)
 
     def parse(self, source: Any, time: Any, key: Any, is_label: bool) -> Record:
-        fields = self.label_fields(source) if is_label else flatten(source, self.reserved)
+        fields = self.label_fields(source) if is_label else flatten(source, self.reserved, False)
         record = Record.__new__(Record)
         record.label = self.check(
-            text_of(fields.pop(self.label_field, None), self.label_field, MAX_LABEL_CHARACTERS)
+            text_of(fields.pop(self.label_field, None), self.label_field, longest_label)
         )
 
         given = None if self.id_field is None else fields.pop(self.id_field, None)
@@ -81,7 +94,7 @@ class Parser:
             given = unquoted(scalar(key, "message key"))
         record.given_id = record.id = None
         if given is not None:
-            record.id = text_of(given, self.id_field, MAX_ID_CHARACTERS)
+            record.id = text_of(given, self.id_field, longest_id)
             record.given_id = scalar(given, self.id_field)
 
         record.weight = 1.0
@@ -91,8 +104,8 @@ class Parser:
         record.time = None
         if self.time_field is not None:
             record.time = seconds_of(fields.pop(self.time_field, None), self.time_field)
-        if record.time is None and time is not None and math.isfinite(time):
-            record.time = float(time)
+        if record.time is None and time is not None:
+            record.time = seconds_of(time, "timestamp")
 
         for name in self.ignored:
             fields.pop(name, None)

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
+from datetime import timedelta
 from typing import Any
 
 import msgspec
 
 from ..errors import BadInput, show
-from .limits import MAX_LABEL_CHARACTERS
+from ..limits import MAX_LABEL_CHARACTERS
+from ..stats.keys import plain
 from .values import text_of
 
 WEEK = 7 * 24 * 3600.0
@@ -40,10 +42,11 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=
                 )
         if not self.label_wait > 0:
             raise BadInput(f"label_wait must be more than 0 seconds, got {self.label_wait}")
-        if self.max_waiting < 1:
-            raise BadInput(f"max_waiting must be 1 or more, got {self.max_waiting}")
-        if self.reasons < 0:
-            raise BadInput(f"reasons must be 0 or more, got {self.reasons}")
+        for name, lowest in (("max_waiting", 1), ("reasons", 0)):
+            if not lowest <= getattr(self, name) < 2**31:
+                raise BadInput(
+                    f"{name} must be from {lowest} to {2**31 - 1:,}, got {getattr(self, name)}"
+                )
         for name, threshold in self.thresholds.items():
             if not 0 <= threshold <= 1:
                 raise BadInput(
@@ -62,16 +65,21 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=
 
 def changed(settings: Settings, changes: Mapping[str, Any]) -> Settings:
     """The settings with these changes, checked, and with every class as text."""
-    values = msgspec.structs.asdict(settings) | dict(changes)
+    values = msgspec.structs.asdict(settings) | {name: plain(changes[name]) for name in changes}
+    if isinstance(values["label_wait"], timedelta):
+        values["label_wait"] = values["label_wait"].total_seconds()
     if values["default_label"] is not None:
         values["default_label"] = class_name(values["default_label"], "default_label")
     if values["classes"] is not None:
         names = {class_name(label, "classes") for label in several(values["classes"], "classes")}
         values["classes"] = sorted(names)
     values["ignore"] = sorted(set(several(values["ignore"], "ignore")), key=str)
+    other_roles = [values["label"], values["time"], values["weight"], *values["ignore"]]
+    if "id" not in changes and values["id"] in other_roles:
+        values["id"] = None
     if isinstance(values["thresholds"], Mapping):
         values["thresholds"] = {
-            class_name(label, "thresholds"): float(threshold)
+            class_name(label, "thresholds"): plain(threshold)
             for label, threshold in values["thresholds"].items()
         }
     try:
@@ -91,14 +99,3 @@ def class_name(label: Any, setting: str) -> str:
     if name is None:
         raise BadInput(f"{setting} cannot hold an empty class")
     return name
-
-
-def first_difference(stored: Mapping[str, Any], wanted: Mapping[str, Any]) -> str | None:
-    """Names the first of the wanted settings that the stored ones do not share."""
-    for name, value in wanted.items():
-        if name not in DECISIONS and stored.get(name) != value:
-            return (
-                f"{name} is {show(stored.get(name))} in the stored state, "
-                f"but {show(value)} was asked for"
-            )
-    return None

@@ -1,35 +1,54 @@
 cimport cython
+from libc.math cimport ceil, log
 
-cdef Py_ssize_t SLOT_BYTES
-cdef double THINNING, ROOMY
+from .kept cimport Kept, new_kept
 
-@cython.locals(mixed=cython.ulonglong)
-cpdef double rank(str id) except? -1
-cdef Py_ssize_t slots_of(kept) except -1
+cdef Py_ssize_t PAGE_SIZE, SLOT_BYTES, STEPS, LEVELS
+cdef long long LOW_BITS
+cdef double ROOMY
+
+@cython.locals(mixed=cython.longlong)
+cpdef Py_ssize_t level_of(str id) except -1
+cdef Py_ssize_t slots_of(Kept kept) except -1
 
 @cython.final
 cdef class Queue:
-    cdef object items, head
-    cdef Py_ssize_t slots
+    cdef object pages, last
+    cdef set captured
+    cdef Kept head
+    cdef Py_ssize_t count, slots
 
-    cdef get(self, str id)
-    cdef void push(self, kept)
-    cdef void remove(self, kept)
-    cdef pop_older(self, double moment)
-    cdef void restamp(self, id, double moment)
-    cdef list to_list(self)
+    cdef dict own(self, number)
+    cdef void push(self, Kept kept)
+    cdef void remove(self, Kept kept)
+    cdef void replace(self, Kept old, Kept kept)
+    @cython.locals(page=dict)
+    cdef Kept oldest(self)
+    cdef list capture(self)
 
 @cython.final
 cdef class Table:
     cdef Py_ssize_t capacity
-    cdef double share
+    cdef double cut
+    cdef list levels
     cdef Queue waiting, labelled, early
 
+    cdef Queue queue_of(self, Kept kept)
+    @cython.locals(level=dict)
+    cdef Kept find(self, str id)
+    @cython.locals(level=dict)
+    cdef void add(self, Kept kept)
+    @cython.locals(level=dict)
+    cdef void remove(self, Kept kept)
+    cdef Kept pop_older(self, Queue queue, double moment)
+    @cython.locals(kept=Kept)
+    cdef void restamp(self, id, double moment)
     cdef bint admits(self, str id) except -1
+    cdef double share(self) except? -1
     cdef bint is_overfull(self) noexcept
     cdef Py_ssize_t forget_labelled(self) except -1
-    @cython.locals(queue=Queue)
+    @cython.locals(level=dict, kept=Kept)
     cdef Py_ssize_t thin(self) except -1
-    cdef void restamp(self, id, double moment)
-    @cython.locals(queue=Queue)
-    cdef void restore(self, double share, queues)
+    cdef list capture(self)
+    @cython.locals(kept=Kept)
+    cdef void restore(self, double cut, events)

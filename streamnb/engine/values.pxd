@@ -1,12 +1,15 @@
 cimport cython
 
+from ..flatten cimport scalar
 from ..models.core cimport row_weight
 
-cpdef scalar(value, field)
+cdef double LARGEST_SECONDS
+cdef dict NUMERALS
+
 @cython.locals(text=str)
 cpdef str text_of(value, field, Py_ssize_t limit)
+cdef str spelled(value, field, Py_ssize_t limit)
 cpdef double weight_of(value, field) except? -1
-@cython.locals(seconds=double, is_date=bint)
+@cython.locals(seconds=double)
 cpdef seconds_of(value, field)
 cdef double number_in(value) except? -1
-cdef double seconds_in_date(str text) except? -1

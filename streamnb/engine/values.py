@@ -1,59 +1,26 @@
-"""Reads single values: a feature, an id or a label, a weight, a time."""
+"""Reads single values: an id or a label, a weight, a time."""
 
 from __future__ import annotations
 
 import math
-from datetime import UTC, date, datetime
-from datetime import time as time_of_day
-from decimal import Decimal
-from enum import Enum
+import unicodedata
 from typing import Any
-from uuid import UUID
 
 import cython
 import msgspec
-import numpy as np
 
 from ..errors import BadInput, show
+from .dates import is_ambiguous, seconds_in_date
 from .packing import is_unicode
 
 if not cython.compiled:
+    from ..flatten import scalar
     from ..models.core import row_weight
 
 # As seconds this is the year 5138, and as milliseconds 1973, so the size tells the unit.
 LARGEST_SECONDS = 1e11
-
-
-def scalar(value: Any, field: Any) -> Any:
-    """The value as None, a bool, an int, a float or a str. NaN is None: both mean missing."""
-    kind = type(value)
-    if kind is str or kind is int or kind is bool or value is None:
-        return value
-    if kind is float:
-        return None if value != value else value
-    if isinstance(value, Enum):
-        return scalar(value.value, field)
-    if isinstance(value, np.datetime64):
-        return scalar(value.astype("datetime64[us]").item(), field)
-    if isinstance(value, np.bool_):
-        return bool(value)
-    if isinstance(value, (int, np.integer)) and not isinstance(value, np.timedelta64):
-        return int(value)
-    if isinstance(value, Decimal):
-        if value.is_finite() and value.as_tuple().exponent == 0:
-            return int(value)
-        return None if value.is_nan() else float(value)
-    if isinstance(value, (float, np.floating)):
-        return scalar(float(value), field)
-    if isinstance(value, (str, UUID)):
-        return str(value)
-    if isinstance(value, (date, time_of_day)):
-        return None if value != value else value.isoformat()  # pandas' NaT is a date
-    if isinstance(value, bytes):
-        return value.decode("utf-8", "backslashreplace")
-    raise BadInput(
-        f"field {show(field)} holds {show(value)}: expected text, a number, a boolean or null"
-    )
+# Most labels that are numbers are among these, and one string each is quicker to look up.
+NUMERALS = {number: str(number) for number in range(-1, 256)}
 
 
 def text_of(value: Any, field: Any, limit: int) -> str | None:
@@ -62,23 +29,33 @@ def text_of(value: Any, field: Any, limit: int) -> str | None:
         value = scalar(value, field)
         if value is None:
             return None
-        if type(value) is bool:
-            return "true" if value else "false"
         if type(value) is not str:
-            if type(value) is float and math.isinf(value):
-                raise BadInput(f"field {show(field)} holds {value}: expected a finite number")
-            if type(value) is int and value.bit_length() > 4 * limit:
-                raise BadInput(f"field {show(field)} has more digits than the limit of {limit}")
-            value = msgspec.json.encode(value).decode()
+            value = spelled(value, field, limit)
     text: str = value
     if len(text) > limit:
         raise BadInput(
             f"field {show(field)} holds {show(text)}: {len(text)} characters, "
             f"and the limit is {limit}"
         )
-    if not text.isascii() and not is_unicode(text):
+    if text.isascii():
+        return text if text else None
+    if not is_unicode(text):
         raise BadInput(f"field {show(field)} holds {show(text)}, which is not valid Unicode")
-    return text if text else None
+    return unicodedata.normalize("NFC", text)
+
+
+def spelled(value: Any, field: Any, limit: int) -> str:
+    if type(value) is bool:
+        return "true" if value else "false"
+    if type(value) is float:
+        if math.isinf(value):
+            raise BadInput(f"field {show(field)} holds {value}: expected a finite number")
+        return msgspec.json.encode(value).decode()
+    if value in NUMERALS:
+        return NUMERALS[value]
+    if value.bit_length() > 4 * limit:
+        raise BadInput(f"field {show(field)} has more digits than the limit of {limit}")
+    return str(value)
 
 
 def weight_of(value: Any, field: Any) -> float:
@@ -94,21 +71,24 @@ def weight_of(value: Any, field: Any) -> float:
 
 
 def seconds_of(value: Any, field: Any) -> float | None:
-    """Seconds since the epoch, from an ISO 8601 date or from s, ms, µs or ns since the epoch."""
+    """Seconds since 1970, from a date or from s, ms, µs or ns since then."""
     value = scalar(value, field)
-    if value is None or value == "":
+    if value is None or (type(value) is str and not value):
         return None
-    # A colon or an inner dash marks a date, and saves failing to read it as a number.
-    is_date = type(value) is str and (":" in value or value[4:5] == "-")
-    seconds = seconds_in_date(value) if is_date else number_in(value)
-    if not abs(seconds) < LARGEST_SECONDS * 1e9:
-        raise BadInput(
-            f"the time field {show(field)} holds {show(value)}: expected a date such as "
-            "2026-03-01T12:00:00Z, or seconds or milliseconds since 1970"
-        )
-    while not is_date and abs(seconds) >= LARGEST_SECONDS:
-        seconds /= 1000
-    return seconds
+    # A colon marks a date, and saves failing to read it as a number.
+    seconds = math.nan if type(value) is str and ":" in value else number_in(value)
+    if -LARGEST_SECONDS * 1e9 < seconds < LARGEST_SECONDS * 1e9:
+        while not -LARGEST_SECONDS < seconds < LARGEST_SECONDS:
+            seconds /= 1000
+        return seconds
+    seconds = seconds_in_date(value) if type(value) is str else math.nan
+    if seconds == seconds:
+        return seconds
+    problem = "either the day or the month may be first, so " if is_ambiguous(value) else ""
+    raise BadInput(
+        f"the time field {show(field)} holds {show(value)}: {problem}give a date such as "
+        "2026-03-01T12:00:00Z, or seconds or milliseconds since 1970"
+    )
 
 
 def number_in(value: Any) -> float:
@@ -116,12 +96,3 @@ def number_in(value: Any) -> float:
         return math.nan if type(value) is bool else float(value)
     except (ValueError, OverflowError):
         return math.nan
-
-
-def seconds_in_date(text: str) -> float:
-    try:
-        moment = datetime.fromisoformat(text.strip())
-    except ValueError:
-        return math.nan
-    # Never the machine's own zone: two workers must read one record alike.
-    return (moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp()

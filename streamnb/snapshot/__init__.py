@@ -6,9 +6,8 @@ import io
 import os
 from typing import Any, BinaryIO
 
-import msgspec
-
 from ..engine import Engine, EngineState
+from ..engine.packing import UNREADABLE
 from ..engine.state import digest_of
 from ..models import Model
 from .contents import Snapshot, from_frames, to_frames
@@ -72,16 +71,7 @@ def read(file: BinaryIO, name: str) -> Snapshot:
         return from_frames(read_frames(file, name))
     except SnapshotError:
         raise
-    except (
-        ArithmeticError,
-        AttributeError,
-        LookupError,
-        RecursionError,
-        StopIteration,
-        TypeError,
-        ValueError,
-        msgspec.DecodeError,
-    ) as error:
+    except UNREADABLE as error:
         raise SnapshotError(
             f"{name} holds a state that this streamnb cannot use ({error}): "
             "load it with the version that wrote it"

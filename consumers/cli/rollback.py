@@ -16,7 +16,8 @@ from ..kafka.app import App
 from ..kafka.journal import Rollback
 from ..kafka.port import Interrupted
 from ..kafka.transactions import commit_state
-from .cluster import Choices, Cluster, app_options
+from .choices import Choices
+from .cluster import Cluster, app_options
 from .export import live_engine
 from .options import EngineOptions, engine_options
 

@@ -11,7 +11,8 @@ import click
 from ..kafka.config import Config
 from ..kafka.status import Status
 from ..kafka.worker import Worker
-from .cluster import Choices, Cluster, app_options
+from .choices import Choices
+from .cluster import Cluster, app_options
 from .kinds import Duration
 from .options import EngineOptions, engine_options
 from .signals import stop_on_signal
@@ -44,6 +45,9 @@ from .signals import stop_on_signal
     default=f"{Config.snapshot_seconds}s",
     show_default=True,
     help="How often the state is saved, and the journal pruned.",
+)
+@click.option(
+    "--keep-journal", is_flag=True, help="Never prune it, so that `audit` reaches every prediction."
 )
 @click.option(
     "--connect-timeout",

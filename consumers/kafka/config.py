@@ -45,6 +45,7 @@ class Config:
     labels: str | None = None
     instance: str | None = None
     learn: bool = True
+    keep_journal: bool = False
     accept_lost_input: bool = False
     max_dead_letters: int = 200  # by which they may outnumber good records; 0 for no limit
     snapshot_seconds: float = 60

@@ -4,9 +4,7 @@ import logging
 from collections import deque
 from collections.abc import Callable
 
-from msgspec.structs import replace
-
-from streamnb.engine import Engine, EngineState, Scored, decode_entry
+from streamnb.engine import Engine, EngineState, Scored, decode_entry, rolled_back
 from streamnb.errors import BadInput
 from streamnb.snapshot import SnapshotError, from_bytes
 
@@ -15,7 +13,6 @@ from .app import App, Stopped
 from .journal import Batch, Progress, Rollback
 from .parts import Assembler, Damaged, Foreign, Payload
 from .port import Message, Partition
-from .rollback import rolled_back
 
 log = logging.getLogger(__name__)
 
@@ -34,7 +31,13 @@ def engine_in(snapshot: bytes) -> Engine:
 
 
 class Fold:
-    def __init__(self, app: App, journal_id: str, observer: Observer | None = None) -> None:
+    def __init__(
+        self,
+        app: App,
+        journal_id: str,
+        observer: Observer | None = None,
+        last_version: int | None = None,
+    ) -> None:
         self.app = app
         self.journal_id = journal_id
         self.position = 0  # the next offset of the journal
@@ -46,12 +49,19 @@ class Fold:
         self.unsaved_bytes = 0  # of the journal, since the last snapshot
         self.snapshot_bytes = 0
         self.observer = observer
+        self.last_version = last_version  # for a look at the past
         self._assembler = Assembler()
 
     @property
     def is_settled(self) -> bool:
         """Whether the engine is exactly the journal before `position`, as a snapshot must be."""
         return not self.ahead and not self._assembler.unfinished
+
+    @property
+    def has_ended(self) -> bool:
+        if self.engine is None or self.last_version is None:
+            return False
+        return self.engine.version >= self.last_version
 
     def take(self, message: Message) -> None:
         try:
@@ -80,12 +90,13 @@ class Fold:
         elif isinstance(change, Batch):
             self.progress |= {progress.partition: progress for progress in change.progress}
             if not is_learned:
-                apply = self.engine.apply
+                apply, may_end = self.engine.apply, self.last_version is not None
                 for entry in change.entries:
+                    if may_end and self.has_ended:
+                        break
                     apply(decode_entry(entry))
         elif isinstance(change, Rollback):
-            state = rolled_back(self.engine.capture(), engine_in(change.snapshot).capture())
-            self.adopt(Engine.restore(state))
+            self.adopt(rolled_back(self.engine.capture(), engine_in(change.snapshot).capture()))
             self.origins.append(change.origin)
             log.info("rolled back to a model of %d examples", self.engine.model.core.examples)
 
@@ -96,4 +107,4 @@ class Fold:
     def capture(self) -> EngineState:
         """A copy of the state, without the thresholds and reasons that are this worker's own."""
         assert self.engine
-        return replace(self.engine.capture(), settings=self._settings)
+        return self.engine.capture().with_settings(self._settings)

@@ -21,16 +21,18 @@ def restore(
     until: int = END,
     oldest: bool = False,
     observer: Observer | None = None,
+    version: int | None = None,
 ) -> Fold:
     """Fold the journal up to END, or to STABLE_END, which waits for no open transaction.
 
     `oldest` starts as far back as the journal reaches, so that `observer` sees all that is left.
+    With `version`, only the engine is of use: it stops at that version, if it gets so far.
     Raises OutOfRange if a worker pruned meanwhile: call it again.
     """
     topics = client.topics([app.journal[0], app.snapshots[0]])
     if app.journal[0] not in topics:
         raise Stopped(f"there is no topic {app.journal[0]}: check --app {app.name}")
-    fold = Fold(app, topics[app.journal[0]].id, observer)
+    fold = Fold(app, topics[app.journal[0]].id, observer, version)
     # The start is read before the snapshots and the end after them, so that a worker that is
     # writing and pruning meanwhile cannot make a sound journal look broken.
     start = client.offsets([app.journal], START)[app.journal]
@@ -46,10 +48,15 @@ def restore(
         usable = [each for each in found if each.place.position >= start]
         if not (oldest and start == 0):
             _load_first(fold, usable[::-1] if oldest else usable)
+        if fold.engine is None and usable and start > 0 and version is not None:
+            oldest_kept = engine_in(usable[-1].snapshot).version
+            raise Stopped(f"version {version} has been pruned: the oldest kept is {oldest_kept}")
         del found, usable
         _check_no_gap(client, fold, start)
         for _, messages in read_range(reader, {app.journal: fold.position}, ends):
             for message in messages:
+                if fold.has_ended:
+                    return fold
                 fold.take(message)
     fold.position = max(fold.position, ends[app.journal])
     return fold
@@ -74,11 +81,14 @@ def _snapshots(client: Client, reader: Reader, app: App) -> list[Found]:
 def _load_first(fold: Fold, candidates: list[Found]) -> None:
     for place, offset, snapshot in candidates:
         try:
-            fold.adopt(engine_in(snapshot))
+            engine = engine_in(snapshot)
         except SnapshotError as error:
             topic = fold.app.snapshots[0]
             log.warning("passed over the snapshot at offset %d of %s: %s", offset, topic, error)
             continue
+        if fold.last_version is not None and engine.version > fold.last_version:
+            continue
+        fold.adopt(engine)
         fold.position, fold.origins = place.position, place.origins
         fold.progress = {progress.partition: progress for progress in place.progress}
         fold.snapshot_bytes = len(snapshot)

@@ -65,9 +65,10 @@ def read_snapshots(client: Client, reader: Reader, app: App, after: int = 0) -> 
 class Archive:
     """Stores snapshots, one at a time, on any thread. Two writers do each other no harm."""
 
-    def __init__(self, client: Client, app: App) -> None:
+    def __init__(self, client: Client, app: App, keep_journal: bool) -> None:
         self._client = client
         self._app = app
+        self._keep_journal = keep_journal
         self._topic_id = ""
         self._verified: dict[int, int] = {}  # a snapshot's first offset -> its journal position
 
@@ -109,6 +110,7 @@ class Archive:
     def _prune(self) -> None:
         newest = sorted(self._verified, key=self._verified.__getitem__)[-2:]
         if len(newest) == 2:
-            self._client.delete_before(self._app.journal, self._verified[newest[0]])
+            if not self._keep_journal:
+                self._client.delete_before(self._app.journal, self._verified[newest[0]])
             self._client.delete_before(self._app.snapshots, min(newest))
             self._verified = {at: p for at, p in self._verified.items() if at >= min(newest)}

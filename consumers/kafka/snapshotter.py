@@ -34,7 +34,7 @@ class Snapshotter:
         clock: Callable[[], float],
         background: Background,
     ) -> None:
-        self._archive = Archive(client, config.app)
+        self._archive = Archive(client, config.app, config.keep_journal)
         self._interval = config.snapshot_seconds
         self._status = status
         self._clock = clock

@@ -12,7 +12,7 @@ from streamnb.consumers.kafka import port
 from streamnb.consumers.kafka.port import Assignment, Message, Topic
 
 SESSION_SECONDS = 10
-TRANSACTION_SECONDS = 10
+TRANSACTION_SECONDS = 20  # the timeout, and the broker's sweep that follows it
 TOPIC_DEFAULTS = {
     "cleanup.policy": "delete",
     "retention.ms": "604800000",
@@ -74,6 +74,10 @@ class Cluster:
             for member in list(group.members):
                 if self.now - member.heard > SESSION_SECONDS:
                     self.leave(group, member)
+
+    def pending_offsets(self):
+        transactions = [producer.transaction for producer in self.producers.values()]
+        return {key for each in transactions if each for key in each.offsets}
 
     def add_partitions(self, name, count):
         self.topics[name] = self.topics[name]._replace(partitions=count)
@@ -198,9 +202,8 @@ class FakeMember(FakeReader):
 
     def committed(self, partitions):
         self.hook("committed")
-        for producer in self.cluster.producers.values():
-            pending = producer.transaction.offsets if producer.transaction else ()
-            if any((self.name, partition) in pending for partition in partitions):
+        while any((self.name, p) in self.cluster.pending_offsets() for p in partitions):
+            if not self.hook("pending"):
                 raise port.Interrupted("offsets are pending")
         return {p: self.group.offsets[p] for p in partitions if p in self.group.offsets}
 
@@ -278,6 +281,7 @@ class FakeProducer:
             if member not in member.group.members or generation != member.group.generation:
                 raise port.Interrupted("the generation is over")
         self.transaction.offsets |= {(member.name, p): offset for p, offset in offsets.items()}
+        self.hook("offsets_reply")
 
     def commit(self):
         self.deliver()  # like kafka-python's, it overlooks a message that expired

@@ -3,10 +3,13 @@
 import json
 import random
 from collections import Counter
+from contextlib import suppress
 
 from streamnb.consumers.kafka import journal, parts
 from streamnb.consumers.kafka.fold import engine_in
-from streamnb.engine import decode_entry
+from streamnb.engine import PREDICTED, Engine, decode_entry, decode_record
+from streamnb.errors import BadInput
+from streamnb.models import GaussianNB
 
 
 def event(number, **more):
@@ -50,6 +53,23 @@ def assert_each_once(answers, positions):
     seen, wanted = Counter(map(source_of, answers)), Counter(positions)
     assert not seen - wanted, f"doubled: {sorted(seen - wanted)[:5]}"
     assert not wanted - seen, f"lost: {sorted(wanted - seen)[:5]}"
+
+
+def assert_same_as_replay(predictions, inputs):
+    """For one input partition. Returns the replay's engine."""
+    engine, expected = Engine(GaussianNB()), []
+    for message in inputs:
+        with suppress(BadInput):
+            if message.value is not None:
+                outcome = engine.process(decode_record(message.value), message.timestamp / 1000)
+                if outcome.status == PREDICTED:
+                    expected.append((message.offset, outcome.prediction, outcome.probabilities))
+    published = [json.loads(message.value) for message in predictions]
+    found = [(p["source"]["offset"], p["prediction"], p["probabilities"]) for p in published]
+    assert len(found) == len(expected)
+    for one, other in zip(found, expected, strict=True):
+        assert one == other, "not the replay's prediction"
+    return engine
 
 
 def assert_learned_once(engine, labels):

@@ -2,7 +2,7 @@
 
 import json
 
-from streamnb.consumers.cli.cluster import Choices
+from streamnb.consumers.cli.choices import Choices
 from streamnb.consumers.cli.options import EngineOptions
 from streamnb.consumers.kafka.app import App
 from streamnb.consumers.kafka.config import Config
@@ -83,6 +83,10 @@ class Rig:
 
     def dead_letters(self):
         return self.messages(APP.dead_letters)
+
+    def damage_newest_snapshot(self):
+        message = self.messages(APP.snapshots[0])[-1]
+        message.value = message.value[:-1] + bytes([message.value[-1] ^ 1])
 
     def verdict(self):
         judge.assert_each_once(self.messages("out") + self.dead_letters(), self.answerable)

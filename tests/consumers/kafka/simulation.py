@@ -1,29 +1,66 @@
 """Seeded schedules of crashes, pauses, failures and rebalances, on the in-memory cluster.
 
-A fault can strike at any call to Kafka. While one worker is paused inside a call, the rest of the
-world runs on, nested in that call, so a schedule needs no threads and repeats exactly.
+A fault can strike at any call to Kafka. Each worker runs in greenlets, so it can be paused inside a
+call while the rest of the world runs on, and a schedule still repeats exactly.
 """
 
 import random
 
+from greenlet import getcurrent, greenlet
+
 from streamnb.consumers.kafka import port
 from streamnb.consumers.kafka.app import Stopped
+from streamnb.consumers.kafka.journal import Batch
 from streamnb.consumers.kafka.restore import restore
+from streamnb.consumers.kafka.transactions import commit_state
+from streamnb.engine import Engine, encode_entry
+from streamnb.models import GaussianNB
 from tests.consumers.kafka import judge
 from tests.consumers.kafka.rig import APP, Rig
 
 # Faults strike more often where the protocol is most delicate.
-DELICATE = {"send_offsets": 6, "commit": 10, "commit_reply": 6, "deliver": 2, "delete_before": 8}
+DELICATE = {
+    "send_offsets": 6,
+    "offsets_reply": 10,
+    "commit": 4,
+    "commit_reply": 6,
+    "deliver": 2,
+    "delete_before": 8,
+}
 
 
 class Killed(BaseException):
     pass
 
 
+class Strand:
+    """A thread of a worker, which can be paused inside a call to Kafka."""
+
+    def __init__(self, process):
+        self.process, self.call, self.wakes_at = process, None, 0
+
+    def go(self, action):
+        """Start the action, or go on with the one that is paused."""
+        process = self.process
+        if not self.call:
+            self.call, self.wakes_at = greenlet(action), 0
+            self.call.strand = self
+        if process.world.rig.cluster.now < self.wakes_at or process not in process.world.processes:
+            return
+        try:
+            self.call.switch()
+        except Killed:
+            process.end()
+        except Stopped as reason:
+            if "newer worker" not in str(reason):
+                raise
+            process.end()
+
+
 class Process:
     def __init__(self, world, instance):
-        self.world, self.instance = world, instance
-        self.jobs, self.is_busy = [], False
+        self.world, self.jobs, self.is_ending = world, [], False
+        self.loop, self.background = Strand(self), Strand(self)
         self.worker = world.rig.start(self.hook, self.jobs.append, instance=instance)
 
     def hook(self, call):
@@ -32,29 +69,30 @@ class Process:
             return None
         if call == "heartbeat":
             return chance.random() < 0.3
+        if call == "pending":
+            self.pause(0.1)
+            return chance.random() < 0.95
         if chance.random() < world.risk * DELICATE.get(call, 1):
-            fault = chance.choice(["kill", "fail", "pause", "pause"])
+            fault = chance.choice(["kill", "fail", "pause", "pause", "pause"])
             if fault == "kill":
                 raise Killed
             if fault == "pause":
-                world.run(chance.choice([3, 30, 60]), chance.choice([0.05, 0.4]))
+                self.pause(chance.choice([0.3, 3, 12, 15, 25]))
             elif call == "deliver":
                 return True
             else:
                 raise port.Interrupted("the broker is away")
-        return chance.choice([0, 1, 3, None, None]) if call == "poll" else None
+        return chance.choice([0, 0, 1, 3, None, None]) if call == "poll" else None
 
-    def act(self, action):
-        self.is_busy = True
-        try:
-            action()
-        except Killed:
-            self.end()
-        except Stopped as reason:
-            if "newer worker" not in str(reason):
-                raise
-            self.end()
-        self.is_busy = False
+    def pause(self, seconds):
+        getcurrent().strand.wakes_at = self.world.rig.cluster.now + seconds
+        getcurrent().parent.switch()
+
+    def turn(self):
+        self.loop.go(self.worker.step)
+        is_storing = self.jobs and not self.is_ending and self.world.random.random() < 0.3
+        if self.background.call or is_storing:
+            self.background.go(self.store_snapshot)
 
     def store_snapshot(self):
         while self.jobs:
@@ -75,28 +113,24 @@ class Process:
 class World:
     def __init__(self, seed):
         self.random = chance = random.Random(seed)
-        self.rig = Rig(
-            chance.choice([1, 1, 2, 4]),
-            chance.choice([0, 1, 2]),
-            snapshot_seconds=chance.choice([1, 5, 60]),
-        )
+        # With one partition and nothing else, every prediction must equal a replay's.
+        self.is_plain = chance.random() < 0.4
+        shape = (1, 0) if self.is_plain else (chance.choice([1, 2, 4]), chance.choice([0, 1, 2]))
+        self.rig = Rig(*shape, snapshot_seconds=chance.choice([1, 5, 60]))
         self.risk = chance.choice([0.002, 0.006, 0.015])
         self.size = chance.choice([1, 2, 3])
         self.are_named = chance.random() < 0.3
         self.processes, self.unlabelled = [], []
-        self.turns = 400
 
-    def run(self, turns, pace):
-        for _ in range(turns):
-            if self.turns > 0:
-                self.turns -= 1
-                self.turn()
-            self.rig.cluster.advance(self.random.random() * 2 * pace)
+    def run(self):
+        for _ in range(400):
+            self.turn()
+            self.rig.cluster.advance(self.random.random() * 0.6)
 
     def turn(self):
         chance, cluster = self.random, self.rig.cluster
         roll = chance.random()
-        free = [process for process in self.processes if not process.is_busy]
+        free = [process for process in self.processes if not process.loop.call]
         if roll < 0.25:
             self.feed()
         elif roll < 0.27 or (roll < 0.4 and len(free) < self.size):
@@ -104,15 +138,18 @@ class World:
                 name = f"pod-{chance.randrange(self.size)}" if self.are_named else None
                 self.processes.append(Process(self, name))
         elif roll > 0.98 and free:
-            (process := chance.choice(free)).act(process.terminate)
-        elif 0.977 < roll <= 0.98:
+            if not (process := chance.choice(free)).background.call:
+                process.is_ending = True
+                process.loop.go(process.terminate)
+        elif 0.977 < roll <= 0.98 and not self.is_plain:
             cluster.add_partitions("in", cluster.topics["in"].partitions + 1)
         elif 0.97 < roll <= 0.977 and APP.name in cluster.groups:
             cluster.groups[APP.name].offsets.clear()  # as after a week without members
-        for process in chance.sample(free, len(free)):
-            if process in self.processes and not process.is_busy and chance.random() < 0.8:
-                is_storing = process.jobs and chance.random() < 0.3
-                process.act(process.store_snapshot if is_storing else process.worker.step)
+        elif 0.96 < roll <= 0.97 and not self.is_plain and self.rig.messages("out"):
+            self.intrude()
+        for process in chance.sample(self.processes, len(self.processes)):
+            if chance.random() < 0.8:
+                process.turn()
 
     def feed(self):
         rig, chance = self.rig, self.random
@@ -134,22 +171,32 @@ class World:
         else:
             rig.feed(chance.randint(1, 3))
 
+    def intrude(self):
+        """A change that comes from outside the group, as a rollback does."""
+        outcome = Engine(GaussianNB()).assess(judge.event(self.rig.labels, label="a"))
+        commit_state(self.rig.client, APP, Batch([], [encode_entry(outcome.entry)]), "outsider")
+        self.rig.labels += 1
+
     def calm_down(self):
         """No more faults. All that was sent must now be taken in, in bounded time."""
         self.risk = 0
-        for _ in range(150):
+        for _ in range(160):
             if not self.processes:
                 self.processes.append(Process(self, None))
             for process in list(self.processes):
-                process.act(process.store_snapshot)
-                process.act(process.worker.step)
+                process.turn()
             self.rig.cluster.advance(0.5)
 
 
 def simulate(seed):
     world = World(seed)
-    world.run(world.turns, 0.1)
+    world.run()
     world.calm_down()
     engine = world.rig.verdict()
+    if world.is_plain:
+        judge.assert_same_as_replay(world.rig.messages("out"), world.rig.messages("in"))
     assert restore(world.rig.client, APP).engine.digest() == engine.digest(), "a bad snapshot"
+    if world.rig.messages(APP.snapshots[0]):
+        world.rig.damage_newest_snapshot()
+        assert restore(world.rig.client, APP).engine.digest() == engine.digest(), "no fallback"
     return world

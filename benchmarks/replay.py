@@ -1,0 +1,141 @@
+"""`streamnb replay` against river's `progressive_val_score`: whole processes, from file to score.
+
+    python -m benchmarks.replay            # the ratios, for CSV and JSON Lines
+    python -m benchmarks.replay --memory   # peak memory at 1 and 10 million records
+
+river runs its GaussianNB with the two metrics that it shares with replay, accuracy and log loss.
+It reads CSV with its own `iter_csv`, and JSON Lines with the standard library.
+"""
+
+import argparse
+import csv
+import json
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+from typing import NamedTuple
+
+REPLAY = [sys.executable, "-m", "streamnb.consumers.cli", "replay", "--json"]
+RIVER = """
+import json, sys
+from river import evaluate, metrics, naive_bayes, stream
+
+path, fields = sys.argv[1], sys.argv[2].split(",")
+if path.endswith(".csv"):
+    rows = stream.iter_csv(path, target="label", converters=dict.fromkeys(fields, float))
+else:
+    rows = ((record, record.pop("label")) for record in map(json.loads, open(path)))
+scores = metrics.Accuracy() + metrics.CrossEntropy()
+evaluate.progressive_val_score(rows, naive_bayes.GaussianNB(), scores)
+print(json.dumps({"accuracy": scores[0].get()}))
+"""
+# Records, fields and classes.
+SHAPES = [(400_000, 10, 2), (100_000, 20, 7)]
+MODELS = ("gaussian", "auto")
+
+
+class Run(NamedTuple):
+    seconds: float
+    megabytes: float
+    accuracy: float
+
+
+def records(count, fields, classes):
+    """Overlapping classes. A third of the fields are whole numbers, as in most logs."""
+    import numpy as np
+
+    chance = np.random.default_rng(0)
+    centres = chance.normal(size=(classes, fields)) * 0.4
+    names = [f"field_{number}" for number in range(fields)]
+    for start in range(0, count, 1000):
+        labels = chance.integers(classes, size=min(1000, count - start))
+        values = (centres[labels] + chance.normal(size=(len(labels), fields))) * 10 + 50
+        columns = [
+            (column.astype(int) if number % 3 == 0 else column.round(4)).tolist()
+            for number, column in enumerate(values.T)
+        ]
+        for label, row in zip(labels.tolist(), zip(*columns, strict=True), strict=True):
+            yield dict(zip(names, row, strict=True), label=f"class_{label}")
+
+
+def write(path, rows):
+    with path.open("w", newline="") as file:
+        if path.suffix == ".jsonl":
+            file.writelines(json.dumps(row) + "\n" for row in rows)
+        else:
+            first = next(rows)
+            csv.writer(file).writerows([first, first.values()])
+            csv.writer(file).writerows(row.values() for row in rows)
+
+
+def timed(command, chunks=()):
+    started = time.perf_counter()
+    process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+    with process.stdin, process.stdout:
+        process.stdin.writelines(chunks)
+        process.stdin.close()
+        printed = process.stdout.read()
+    _, process.returncode, usage = os.wait4(process.pid, 0)
+    seconds = time.perf_counter() - started
+    if process.returncode:
+        sys.exit(f"{command[:5]} failed")
+    megabytes = usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
+    return Run(seconds, megabytes, json.loads(printed)["accuracy"])
+
+
+def speed(folder, scale):
+    print("| Stream | Format | river | " + " | ".join(f"`{m}` | ratio" for m in MODELS) + " |")
+    print("|---|---|--:|" + "--:|--:|" * len(MODELS))
+    for count, fields, classes in SHAPES:
+        count = round(count * scale)
+        names = ",".join(f"field_{number}" for number in range(fields))
+        for form, suffix in (("CSV", "csv"), ("JSON Lines", "jsonl")):
+            write(path := folder / f"stream.{suffix}", records(count, fields, classes))
+            river = timed([sys.executable, "-c", RIVER, path, names])
+            cells = [f"{count:,} records, {fields} fields, {classes} classes", form]
+            cells.append(f"{river.seconds:.1f} s")
+            for model in MODELS:
+                # The median of three, since a short run is at the mercy of any hiccup.
+                ours = sorted(timed([*REPLAY, path, "--model", model]) for _ in range(3))[1]
+                if ours.accuracy < river.accuracy - 0.02:
+                    sys.exit(f"{model} scored {ours.accuracy:.3f}, and river {river.accuracy:.3f}")
+                cells += [f"{ours.seconds:.2f} s", f"**{river.seconds / ours.seconds:.0f}x**"]
+            print(f"| {' | '.join(cells)} |", flush=True)
+
+
+def memory(scale):
+    """The records come through a pipe, so that no file of gigabytes is needed."""
+    counts = round(1e6 * scale), round(1e7 * scale)
+    print(f"| Records | {counts[0]:,} | {counts[1]:,} |\n|---|--:|--:|")
+    rows = list(records(10_000, 10, 2))
+    header = ",".join(["serial", *rows[0]])
+    forms = {
+        "JSON Lines": ("", [f'{{"serial": %d, {json.dumps(row)[1:]}\n' for row in rows]),
+        "CSV": (f"{header}\n", [f"%d,{','.join(map(str, row.values()))}\n" for row in rows]),
+    }
+
+    def chunks(form, count):
+        head, lines = forms[form]
+        yield head.encode()
+        for start in range(0, count, len(lines)):
+            yield ("".join(lines) % tuple(range(start, start + len(lines)))).encode()
+
+    for form, role in (("JSON Lines", "--ignore"), ("CSV", "--ignore"), ("JSON Lines", "--id")):
+        command = [*REPLAY, "-", "--model", "gaussian", role, "serial"]
+        peaks = [f"{timed(command, chunks(form, count)).megabytes:.0f} MB" for count in counts]
+        print(f"| {form}{', with ids' * (role == '--id')} | {' | '.join(peaks)} |", flush=True)
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("--memory", action="store_true")
+    parser.add_argument("--scale", type=float, default=1, help="multiplies the number of records")
+    arguments = parser.parse_args()
+    if arguments.memory:
+        memory(arguments.scale)
+    else:
+        with tempfile.TemporaryDirectory() as folder:
+            speed(Path(folder), arguments.scale)

@@ -1,0 +1,190 @@
+"""`streamnb replay`: would this have worked on last month's log?"""
+
+from __future__ import annotations
+
+import dataclasses
+import gc
+import json
+import signal
+import threading
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager
+from typing import Any
+
+import click
+import msgspec
+
+from streamnb import Engine, snapshot
+from streamnb.errors import BadInput, StreamnbError
+
+from ..kafka.clients import CLIENTS, connect
+from ..kafka.port import Interrupted, OutOfRange
+from ..replay.evaluation import Wanted
+from ..replay.outputs import check_apart, open_output, publisher
+from ..replay.rejects import Rejects
+from ..replay.run import Replay
+from ..replay.sources import Files, Reading
+from .options import EngineOptions, build_engine, engine_options
+from .replay_options import ReplayOptions, replay_options
+from .scorecard import beside_bar, progress_bar, scorecard
+from .terminal import warn
+
+
+@click.command("replay")
+@replay_options
+@engine_options
+@click.option("--bootstrap-servers", metavar="HOST:PORT", help="The brokers that have the --topic.")
+@click.option(
+    "--client", type=click.Choice(CLIENTS, case_sensitive=False), help="The Kafka client."
+)
+def command(
+    given: ReplayOptions, options: EngineOptions, bootstrap_servers: str | None, client: str | None
+) -> None:
+    """Predict, score and learn a logged stream, record by record.
+
+    FILES are JSON Lines, a JSON array, CSV, TSV, Parquet or the output of kcat -J, plain or
+    compressed. They are read in order. - is standard input.
+    """
+    inputs = [] if given.topic else [*given.files, *given.labels]
+    # Only --save may replace the snapshot that was loaded: that is how a model is kept up to date.
+    check_apart(given.outputs, inputs)
+    check_apart(given.outputs | {"--save": None}, [options.load])
+    engine = build_engine(options)
+    with ExitStack() as stack:
+        stack.enter_context(running())
+        reading = reading_for(engine, given, options)
+        if given.topic:
+            events, labels = stack.enter_context(topics(given, bootstrap_servers, client))
+        else:
+            events, labels = files(given, reading)
+        summary = replayed(engine, given, options, reading, events, labels, stack)
+    show(summary, given)
+
+
+def replayed(
+    engine: Engine,
+    given: ReplayOptions,
+    options: EngineOptions,
+    reading: Reading,
+    events: Any,
+    label_sources: list[Any],
+    stack: ExitStack,
+) -> dict[str, Any]:
+    # Opened first, so that a bad name is refused before the work and not after it.
+    saved = open_output(given.save, stack, compress=False) if given.save else None
+    report = open_output(given.report, stack) if given.report else None
+    rejected = open_output(given.rejects, stack) if given.rejects else None
+    publish = publisher(given.predictions, stack) if given.predictions else None
+    rejects = Rejects(beside_bar(warn), rejected, given.max_rejected)
+    labels = mistakes = None
+    if label_sources:
+        from ..replay.labels import Labels
+
+        labels = Labels(engine, given.label_time)
+        labels.read((batch for source in label_sources for batch in source), rejects)
+        if labels.is_timed and given.delay:
+            raise BadInput("the labels have their own times, which --delay would contradict")
+    if report:
+        from ..replay.report.mistakes import Mistakes
+
+        mistakes = Mistakes(engine)
+    wanted = Wanted(given.positive, given.precision, given.recall)
+    needed = {*options.settings} - {"label"} | ({"label"} if reading.needs_label else set())
+    replay = Replay(engine, rejects, wanted, given.delay, labels, publish, mistakes, needed)
+    with progress_bar(events, replay.running_score) as progress:
+        replay.run(events, progress)
+    place = given.topic or (given.files[0] if len(given.files) == 1 else "the input")
+    # A part of a log, saved to be resumed, may end before its first label.
+    is_part = bool(given.save) and engine.stats()["waiting"] and "label" not in options.settings
+    if reading.needs_label and not is_part:
+        replay.check_labelled("standard input" if place == "-" else place)
+    summary = replay.summary(reading.notices)
+    if report:
+        from ..replay.report.page import page
+
+        report.write(page(replay, summary, given.topic or ", ".join(given.files)).encode())
+    if saved:
+        snapshot.write(engine, saved)
+    return summary
+
+
+def reading_for(engine: Engine, given: ReplayOptions, options: EngineOptions) -> Reading:
+    core = engine.model.core
+    kinds = core.settings.get("fields") or {}
+    # A loaded model may be there only to predict.
+    needs_label = options.load is None or "label" in options.settings
+    return Reading(
+        settings=engine.settings,
+        format=given.format,
+        encoding=given.encoding,
+        delimiter=given.delimiter,
+        columns=given.columns or (),
+        decimal=given.decimal,
+        date_format=given.date_format,
+        missing=given.missing,
+        text_columns=given.text_columns or (),
+        numbers_only=engine.model.kind == "gaussian",
+        needs_label=needs_label and not given.labels,
+        known_fields=[name for name in (*kinds, *core.fields.names) if isinstance(name, str)],
+    )
+
+
+def files(given: ReplayOptions, reading: Reading) -> tuple[Files, list[Files]]:
+    settings = reading.settings
+    if given.labels and settings.id is None and not settings.id_from_key:
+        raise BadInput("--labels are joined by id: name its field with --id")
+    of_labels = dataclasses.replace(
+        reading,
+        settings=msgspec.structs.replace(settings, time=given.label_time or settings.time),
+        format=None,
+        columns=(),
+        needs_label=True,
+        known_fields=[],
+    )
+    return Files(given.files, reading), [Files([path], of_labels) for path in given.labels]
+
+
+@contextmanager
+def topics(
+    given: ReplayOptions, servers: str | None, client_name: str | None
+) -> Iterator[tuple[Any, list[Any]]]:
+    from ..replay.sources.topic import Bound, TopicRange
+
+    if not servers:
+        raise click.UsageError("--topic needs --bootstrap-servers")
+    start, stop = (bound and Bound(*bound) for bound in (given.start, given.stop))
+    # An offset in the events says nothing of where their labels are.
+    since, until = (bound if bound and bound.is_time else None for bound in (start, stop))
+    try:
+        with closing(connect(servers, client_name)) as client:
+            labels = [TopicRange(client, topic, since, until) for topic in given.labels]
+            yield TopicRange(client, str(given.topic), start, stop), labels
+    except OutOfRange:
+        raise StreamnbError("the range expired while it was read: give a later --from") from None
+    except Interrupted as failure:
+        raise StreamnbError(
+            f"Kafka at {servers} did not answer ({failure}): check --bootstrap-servers and the "
+            "security settings, and try again"
+        ) from None
+
+
+@contextmanager
+def running() -> Iterator[None]:
+    """SIGTERM cleans up as Ctrl-C does, and the collector spares the short-lived records."""
+    with ExitStack() as restore:
+        if threading.current_thread() is threading.main_thread():
+            before = signal.signal(signal.SIGTERM, signal.default_int_handler)
+            restore.callback(signal.signal, signal.SIGTERM, before)
+        restore.callback(gc.set_threshold, *gc.get_threshold())
+        gc.set_threshold(50_000)
+        yield
+
+
+def show(summary: dict[str, Any], given: ReplayOptions) -> None:
+    if given.as_json:
+        # ASCII only, so that JSON too is inert in a terminal.
+        click.echo(json.dumps(summary, allow_nan=False))
+    else:
+        click.echo("\n".join(scorecard(summary)), err="-" in given.outputs.values())
+    for notice in summary["notices"]:
+        warn(notice)

@@ -1,0 +1,247 @@
+"""The options that only `streamnb replay` has."""
+
+from __future__ import annotations
+
+import codecs
+import dataclasses
+import functools
+from collections.abc import Callable
+from typing import Any
+
+import click
+
+from streamnb.engine.values import seconds_of
+from streamnb.errors import BadInput, show
+
+from ..replay.delay import Delay
+from ..replay.sources import FORMATS
+from .kinds import Duration
+
+DELIMITERS = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";", "pipe": "|"}
+MARKS = {"point": ".", ".": ".", "comma": ",", ",": ","}
+DATE_WORDS = ("day-first", "month-first", "spreadsheet", "epoch")
+
+
+def parsed_by(parse: Callable[[str], Any]) -> dict[str, Any]:
+    def callback(ctx: click.Context, param: click.Parameter, value: str | None) -> Any:
+        try:
+            return None if value is None else parse(value)
+        except (ValueError, LookupError) as error:
+            raise click.BadParameter(str(error)) from None
+
+    return {"callback": callback}
+
+
+def delay(text: str) -> Delay:
+    if text.strip().isdecimal():
+        return Delay(int(text), in_seconds=False)
+    if not text.strip()[-1:].isalpha() or not 0 <= Duration().convert(text, None, None) < 1e12:
+        raise BadInput(f"{show(text)} is neither a number of records nor a duration such as 2h")
+    return Delay(Duration().convert(text, None, None), in_seconds=True)
+
+
+def bound(text: str) -> tuple[int, bool]:
+    """An offset, or a date as milliseconds."""
+    if text.isdecimal():
+        return int(text), False
+    try:
+        seconds = seconds_of(text, "") if text[4:5] == "-" else None
+    except BadInput:
+        seconds = None
+    if seconds is None or seconds < 0:
+        raise BadInput(f"{show(text)} is neither an offset nor a date such as 2026-03-01T12:00Z")
+    return round(seconds * 1000), True
+
+
+def delimiter(text: str) -> str:
+    character = DELIMITERS.get(text.lower(), text)
+    if len(character) != 1 or character in '"\r\n':
+        raise BadInput(f"{show(text)} is not a single character, tab or space")
+    return character
+
+
+def decimal(text: str) -> str:
+    if text.lower() not in MARKS:
+        raise BadInput(f"{show(text)} is neither point nor comma")
+    return MARKS[text.lower()]
+
+
+def date_format(text: str) -> str:
+    if "%" not in text and text not in DATE_WORDS:
+        raise BadInput(f"{show(text)} is not {', '.join(DATE_WORDS)} or a pattern like %d.%m.%Y")
+    return text
+
+
+def encoding(text: str) -> str:
+    "".encode(text)  # Also refuses a codec that is not for text.
+    return codecs.lookup(text).name
+
+
+def names(text: str) -> tuple[str, ...]:
+    """Unlike other lists, this keeps its empty items."""
+    return tuple(name.strip() for name in text.split(","))
+
+
+SHARE = click.FloatRange(0, 1, min_open=True)
+option = click.option
+OPTIONS = [
+    click.argument("files", nargs=-1),
+    option("--save", metavar="SNAPSHOT", help="Save the model and the waiting events at the end."),
+    option("--predictions", metavar="FILE", help="Write each prediction: JSON Lines, .csv or -."),
+    option("--report", metavar="HTML", help="Write a page of charts that works offline."),
+    option("--rejects", metavar="FILE", help="Write each rejected record's place and reason."),
+    option("--json", "as_json", is_flag=True, help="Print the summary as one JSON object."),
+    option(
+        "--labels",
+        metavar="FILE",
+        multiple=True,
+        help="Labels to join by id; with --topic, a topic.",
+    ),
+    option("--label-time", metavar="FIELD", help="When each of --labels came. [default: --time]"),
+    option(
+        "--delay",
+        metavar="N|DURATION",
+        **parsed_by(delay),
+        help="Hold each label back by N records, or by a time such as 2h.",
+    ),
+    option(
+        "--positive", metavar="CLASS", help="Find thresholds for this. [default: the rarer of two]"
+    ),
+    option(
+        "--precision",
+        type=SHARE,
+        default=0.9,
+        metavar="P",
+        show_default=True,
+        help="The precision that a threshold should reach.",
+    ),
+    option(
+        "--recall",
+        type=SHARE,
+        default=0.9,
+        metavar="P",
+        show_default=True,
+        help="The recall that a threshold should reach.",
+    ),
+    option(
+        "--max-rejected",
+        type=click.FloatRange(0, 1),
+        default=0.5,
+        metavar="SHARE",
+        show_default=True,
+        help="Stop if more of the records than this are rejected.",
+    ),
+    option("--format", type=click.Choice(FORMATS, False), help="[default: told from the content]"),
+    option(
+        "--encoding",
+        metavar="NAME",
+        **parsed_by(encoding),
+        help="Such as cp1252 or utf-16. [default: utf-8]",
+    ),
+    option(
+        "--delimiter",
+        metavar="CHAR",
+        **parsed_by(delimiter),
+        help="CSV: what separates the values.",
+    ),
+    option(
+        "--columns",
+        metavar="A,B",
+        **parsed_by(names),
+        help="CSV: the columns, where there is no header.",
+    ),
+    option(
+        "--text-columns",
+        metavar="A,B",
+        **parsed_by(names),
+        help="CSV: codes that only look like numbers.",
+    ),
+    option(
+        "--missing",
+        metavar="A,B",
+        **parsed_by(names),
+        help="CSV: the only spellings of a missing value.",
+    ),
+    option("--decimal", metavar="point|comma", **parsed_by(decimal), help="CSV: the decimal mark."),
+    option(
+        "--date-format",
+        metavar="FORMAT",
+        **parsed_by(date_format),
+        help=f"CSV: {', '.join(DATE_WORDS)} or a strptime pattern.",
+    ),
+    option("--topic", metavar="TOPIC", help="Read this Kafka topic in place of files."),
+    option(
+        "--from",
+        "start",
+        metavar="OFFSET|DATE",
+        **parsed_by(bound),
+        help="Where in the topic to start.",
+    ),
+    option(
+        "--to",
+        "stop",
+        metavar="OFFSET|DATE",
+        **parsed_by(bound),
+        help="What in the topic to stop before.",
+    ),
+]
+
+
+@dataclasses.dataclass(frozen=True)
+class ReplayOptions:
+    files: tuple[str, ...] = ()
+    save: str | None = None
+    predictions: str | None = None
+    report: str | None = None
+    rejects: str | None = None
+    as_json: bool = False
+    labels: tuple[str, ...] = ()
+    label_time: str | None = None
+    delay: Delay | None = None
+    positive: str | None = None
+    precision: float = 0.9
+    recall: float = 0.9
+    max_rejected: float = 0.5
+    format: str | None = None
+    encoding: str | None = None
+    delimiter: str | None = None
+    columns: tuple[str, ...] | None = None
+    text_columns: tuple[str, ...] | None = None
+    missing: tuple[str, ...] | None = None
+    decimal: str | None = None
+    date_format: str | None = None
+    topic: str | None = None
+    start: tuple[int, bool] | None = None
+    stop: tuple[int, bool] | None = None
+
+    def __post_init__(self) -> None:
+        if self.files and self.topic:
+            raise click.UsageError("give files or --topic, not both")
+        if not self.files and not self.topic:
+            raise click.UsageError("name a file to replay, - for standard input, or a --topic")
+        if not self.topic and (self.start or self.stop):
+            raise click.UsageError("--from and --to need a --topic")
+        if self.label_time and not self.labels:
+            raise click.UsageError("--label-time needs --labels")
+        if [*self.files, *self.labels].count("-") > 1:
+            raise click.UsageError("standard input can be read only once")
+        if self.as_json and "-" in self.outputs.values():
+            raise click.UsageError("--json needs standard output to itself: give a file's name")
+
+    @property
+    def outputs(self) -> dict[str, str | None]:
+        names = ("save", "predictions", "report", "rejects")
+        return {f"--{name}": getattr(self, name) for name in names}
+
+
+def replay_options(function: Callable[..., Any]) -> Callable[..., Any]:
+    """Adds the options to a command, which gets them as one argument, `given`."""
+
+    @functools.wraps(function)
+    def gathered(**arguments: Any) -> Any:
+        own = {field.name: arguments.pop(field.name) for field in dataclasses.fields(ReplayOptions)}
+        return function(given=ReplayOptions(**own), **arguments)
+
+    for add in reversed(OPTIONS):
+        add(gathered)
+    return gathered

@@ -1,0 +1,51 @@
+"""What every source yields: a run of records, each with the place that it came from."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import msgspec
+
+from streamnb.engine import Outcome
+
+# `Engine.process`, or something that stands before it.
+Process = Callable[[Any, float | None, Any, bool], Outcome]
+# Stands in for a Kafka message with no value.
+TOMBSTONE = object()
+
+
+class Envelope(msgspec.Struct, gc=False):
+    """What came with a record, outside its fields. `source` is its position in Kafka."""
+
+    time: float | None
+    key: Any
+    source: dict[str, Any] | None = None
+
+
+class Batch(msgspec.Struct):
+    """A row that could not be read stands among the records as the `BadInput` that says why."""
+
+    file: str | None
+    records: list[Any]
+    numbers: Sequence[int]
+    unit: str = "line"  # what `numbers` count
+    envelopes: list[Envelope] | None = None
+    is_label: bool = False
+
+    def source(self, index: int) -> dict[str, Any]:
+        """A record's position, as predictions carry it."""
+        if self.envelopes is not None and (source := self.envelopes[index].source):
+            return source
+        return {"file": self.file, self.unit: self.numbers[index]}
+
+    def place(self, index: int) -> str:
+        """A record's position, for a message."""
+        if self.file is None:
+            return "{topic}[{partition}], offset {offset}".format_map(self.source(index))
+        return f"{self.file}, {self.unit} {self.numbers[index]}"
+
+    def part(self, start: int, stop: int) -> Batch:
+        envelopes = None if self.envelopes is None else self.envelopes[start:stop]
+        records, numbers = self.records[start:stop], self.numbers[start:stop]
+        return Batch(self.file, records, numbers, self.unit, envelopes, self.is_label)

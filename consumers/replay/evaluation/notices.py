@@ -1,0 +1,137 @@
+"""Signs that a score is better, or worse, than the model would earn live."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from typing import Any
+
+from streamnb.errors import show
+
+from .recorder import Recorder
+
+MOST_OF_A_KIND = 3
+# A field gives the label away if it tells this share of the sample's labels by itself.
+TELLS = 0.995
+NUMBER_AS_TEXT = re.compile(
+    r"[-+]?\W?(0|[1-9][\d,]*)(\.\d+)?([eE][-+]?\d+)?( ?[%\xb0]\w?| \w{1,6})?"
+)
+
+
+def notices_on(recorder: Recorder, figures: dict[str, Any], ignored: set[str]) -> Iterator[str]:
+    """`ignored` names the fields that the model leaves out."""
+    yield from order_notices(recorder, figures)
+    for first, second in alike([seen.name for seen in recorder.classes])[:MOST_OF_A_KIND]:
+        yield (
+            f"the labels {show(first)} and {show(second)} are two classes: "
+            "if they mean the same, spell them alike"
+        )
+    sampled = [seen.sample for seen in recorder.classes if len(seen.sample) >= 10]
+    columns: dict[Any, list[tuple[Any, int]]] = defaultdict(list)
+    for label, sample in enumerate(sampled):
+        for features in sample:
+            for name, value in features.items():
+                if name not in ignored:
+                    columns[name].append((value, label))
+    sizes = [len(sample) for sample in sampled]
+    leaks = [name for name, pairs in columns.items() if gives_away(pairs, sizes)]
+    for name in leaks[:MOST_OF_A_KIND]:
+        yield (
+            f"the field {show(name)} gives the label away: if it is not known before the label "
+            f"is, the score is too good. Leave it out with --ignore {show(name)}"
+        )
+    doubts = (doubt_about(name, [value for value, _ in pairs]) for name, pairs in columns.items())
+    yield from [doubt for doubt in doubts if doubt][:MOST_OF_A_KIND]
+
+
+def order_notices(recorder: Recorder, figures: dict[str, Any]) -> Iterator[str]:
+    counts = [seen.labels for seen in recorder.classes if seen.labels]
+    if len(counts) == 1:
+        name = next(seen.name for seen in recorder.classes if seen.labels)
+        if figures["scored"] == 0:
+            yield (
+                f"every label is {show(name)}, and a prediction needs two classes: if only that "
+                "outcome is ever reported, name the other with --default-label"
+            )
+        return
+    if not counts:
+        return
+    shuffled = recorder.labels - sum(count * count for count in counts) / recorder.labels
+    changes = max(recorder.changes, 1)
+    if changes < 0.02 * shuffled or (changes <= len(counts) and changes < 0.2 * shuffled):
+        yield (
+            f"the records are sorted by class (the label changes {changes:,} "
+            f"time{'s' * (changes > 1)} in {recorder.labels:,}), so the score says little about a "
+            "live stream: put them in order of time, or shuffle them"
+        )
+    elif figures["scored"] >= 100:
+        baselines = figures["baselines"]
+        if baselines["last_label"] > max(figures["accuracy"], baselines["majority"] + 0.02):
+            yield (
+                "repeating the last label beats the model, because labels come in runs: try "
+                "--half-life, and --delay if live labels come later than the next record"
+            )
+
+
+def gives_away(pairs: list[tuple[Any, int]], sizes: list[int]) -> bool:
+    """Whether each sampled record's label is that of the others with its value, or one near it."""
+    total = sum(sizes)
+    allowed = min((1 - TELLS) * total, 0.05 * (total - max(sizes)))
+    if len(sizes) < 2 or total < 40:
+        return False
+    present = Counter(label for _, label in pairs)
+    lacking = [size - present[label] for label, size in enumerate(sizes)]
+    allowed -= sum(lacking) - max(lacking)
+    if allowed < 0:
+        return False
+    if len(pairs) - max(present.values()) <= allowed:
+        return True  # Merely having the field tells.
+    groups: dict[Any, list[int]] = defaultdict(list)
+    for value, label in pairs:
+        groups[value].append(label)
+    by_value = 0
+    for labels in groups.values():
+        by_value += 1 if len(labels) == 1 else len(labels) - max(map(labels.count, set(labels)))
+    if by_value <= allowed:
+        return True
+    if any(isinstance(value, str) for value in groups):
+        return False
+    mixed = by_value - sum(len(labels) == 1 for labels in groups.values())
+    labels = [max(set(groups[value]), key=groups[value].count) for value in sorted(groups)]
+    steps = sum(map(int.__ne__, labels, labels[1:]))
+    return mixed + (steps - len(present) + 1) / 2 <= allowed
+
+
+def doubt_about(name: Any, values: list[Any]) -> str | None:
+    """Names a likely slip in how a field is written."""
+    texts = [value for value in values if isinstance(value, str)]
+    if not texts:
+        return None
+    if 2 * len(texts) < len(values):
+        return f"the field {show(name)} holds numbers, but also the text {show(texts[0])}"
+    distinct = list(dict.fromkeys(texts))
+    if len(distinct) > 20 and all(map(NUMBER_AS_TEXT.fullmatch, distinct)):
+        if len(set(map(len, distinct))) > 1:  # Codes are all of one length.
+            return (
+                f"the field {show(name)} holds numbers as text, such as {show(texts[0])}, and "
+                "they count as categories: if they are amounts, write them as plain numbers"
+            )
+    elif 4 * len(distinct) < len(texts):
+        for first, second in alike(distinct):
+            return f"in the field {show(name)}, {show(first)} and {show(second)} are two values"
+    return None
+
+
+def alike(words: list[str]) -> list[tuple[str, str]]:
+    """Pairs that differ only in letter case, width, spaces, or a full stop or .0 at the end."""
+    first: dict[str, str] = {}
+    pairs = []
+    for word in words:
+        bare = unicodedata.normalize("NFKC", word).casefold().strip()
+        bare = bare.removesuffix(".0").rstrip(".")
+        # Single letters are often codes, where case counts.
+        if (len(bare) > 1 or bare.isdigit()) and first.setdefault(bare, word) != word:
+            pairs.append((first[bare], word))
+    return pairs

@@ -1,0 +1,39 @@
+cimport cython
+
+from streamnb.engine.outcome cimport Scored
+
+cdef Py_ssize_t ROWS
+cdef long long SHIFT
+
+
+@cython.final
+cdef class Seen:
+    cdef readonly str name
+    cdef readonly long long labels
+    cdef readonly list sample
+    cdef double weight
+    cdef long long next_sampled, stride
+
+
+@cython.final
+cdef class Recorder:
+    cdef readonly object totals
+    cdef readonly list classes
+    cdef readonly long long labels, changes
+    cdef public object listener
+    cdef object engine, random
+    cdef dict numbers, guesses
+    cdef tuple forecast_classes
+    cdef Py_ssize_t[::1] places
+    cdef Py_ssize_t[:, ::1] facts
+    cdef double[:, ::1] scores
+    cdef Py_ssize_t size, majority, last, guesses_kept
+
+    cpdef long long guess(self) noexcept
+    @cython.locals(seen=Seen, guess=cython.longlong)
+    cpdef observe(self, Scored scored)
+    @cython.locals(seen=Seen, leader=Seen)
+    cdef int count(self, Py_ssize_t label, double weight) except -1
+    cdef void take_down(self, Scored scored, Py_ssize_t label, long long guess, int sign)
+    cdef Py_ssize_t number(self, str name) except -1
+    cdef int sample(self, Seen seen, dict features) except -1

@@ -1,0 +1,144 @@
+"""Takes down each scored label, beside what two baselines said when its event came."""
+
+from __future__ import annotations
+
+import random
+from collections.abc import Callable
+from typing import Any
+
+import cython
+import numpy as np
+
+from streamnb import Engine
+
+from .totals import Totals
+
+if not cython.compiled:
+    from streamnb.engine import Scored
+
+ROWS = 4096
+COLUMNS_AT_FIRST = 2
+# A guess holds two class numbers in one integer, since one is kept for each waiting event.
+SHIFT = 1 << 20
+SAMPLE_SIZE = 2000
+SAMPLE_FIELDS = 200_000
+
+
+class Recorder:
+    """Fills flat arrays, which `Totals` then adds up a few thousand rows at a time."""
+
+    def __init__(self, engine: Engine) -> None:
+        self.engine = engine
+        self.totals = Totals()
+        self.numbers: dict[str, int] = {}
+        self.classes: list[Seen] = []
+        self.forecast_classes: tuple[str, ...] = ()
+        self.places = np.zeros(1, np.intp)
+        self.size = 0
+        self.facts = np.zeros((ROWS, 5), np.intp)
+        self.scores = np.zeros((ROWS, COLUMNS_AT_FIRST))
+        self.majority = self.last = 0
+        self.labels = self.changes = 0
+        self.guesses: dict[str, int] = {}
+        self.guesses_kept = 0
+        self.random = random.Random(0).random
+        self.listener: Callable[[Scored], object] | None = None
+
+    def start_from(self, weights: dict[str, float]) -> None:
+        """Tells the baselines what a loaded model already knows."""
+        for name, weight in weights.items():
+            self.count(self.number(name), weight)
+        self.last = self.majority
+
+    def guess(self) -> int:
+        """What the baselines would say now."""
+        return self.majority * SHIFT + self.last
+
+    def remember(self, id: str, guess: int) -> None:
+        """A late label is held against what the baselines said then, as it is for the model."""
+        self.guesses[id] = guess
+        if len(self.guesses) > self.guesses_kept + self.guesses_kept // 4 + ROWS:
+            self.guesses = {id: kept for id, kept in self.guesses.items() if self.engine.keeps(id)}
+            self.guesses_kept = len(self.guesses)
+
+    def observe(self, scored: Scored) -> None:
+        label = self.number(scored.label)
+        guess = self.guess()
+        if scored.id is not None and self.guesses:
+            guess = self.guesses.get(scored.id, guess)
+        if scored.replaces is not None:
+            first = self.number(scored.replaces)
+            self.count(first, -1)
+            self.take_down(scored, first, guess, -1)
+        self.take_down(scored, label, guess, 1)
+        self.count(label, 1)
+        self.labels += 1
+        if label != self.last:
+            self.changes += 1
+            self.last = label
+        seen = self.classes[label]
+        seen.labels += 1
+        if seen.labels >= seen.next_sampled:
+            self.sample(seen, scored.features)
+        if self.listener is not None:
+            self.listener(scored)
+
+    def count(self, label: int, weight: float) -> None:
+        seen, leader = self.classes[label], self.classes[self.majority]
+        seen.weight += weight
+        if seen.weight > leader.weight:
+            self.majority = label
+
+    def take_down(self, scored: Scored, label: int, guess: int, sign: int) -> None:
+        if scored.prediction is None:
+            return
+        if scored.classes is not self.forecast_classes:
+            self.places = np.array([self.number(name) for name in scored.classes], np.intp)
+            self.forecast_classes = scored.classes
+        predicted = self.number(scored.prediction)
+        row = self.size
+        for index in range(len(scored.scores)):
+            self.scores[row, self.places[index]] = scored.scores[index]
+        self.facts[row, 0] = label
+        self.facts[row, 1] = predicted
+        self.facts[row, 2] = guess // SHIFT
+        self.facts[row, 3] = guess % SHIFT
+        self.facts[row, 4] = sign
+        self.size += 1
+        if self.size == ROWS:
+            self.flush()
+
+    def number(self, name: str) -> int:
+        number = self.numbers.get(name)
+        if number is None:
+            number = self.numbers[name] = len(self.classes)
+            self.classes.append(Seen(name))
+            if number == self.scores.shape[1]:
+                self.scores = np.pad(self.scores, ((0, 0), (0, number // 2)))
+        return number
+
+    def sample(self, seen: Seen, features: dict[Any, Any]) -> None:
+        """Keeps an even sample of each class, by skipping ever further."""
+        seen.sample.append(features)
+        room = min(SAMPLE_SIZE, SAMPLE_FIELDS // (len(features) + 1)) // len(self.classes)
+        if len(seen.sample) > max(room, 20):
+            seen.sample = seen.sample[::2]
+            seen.stride *= 2
+        seen.next_sampled = seen.labels + 1 + int(self.random() * (2 * seen.stride - 1))
+
+    def flush(self) -> None:
+        scores = np.asarray(self.scores)[: self.size, : len(self.classes)]
+        self.totals.add(np.asarray(self.facts)[: self.size], scores)
+        scores[:] = 0
+        self.size = 0
+
+
+class Seen:
+    """A class as the labels have shown it. `weight` includes what a loaded model had learned."""
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+        self.weight = 0.0
+        self.labels = self.next_sampled = 0
+        self.stride = 1
+        self.sample: list[dict[Any, Any]] = []

@@ -1,0 +1,66 @@
+"""The loop over the records."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any
+
+import cython
+
+from streamnb.engine import PREDICTED, REJECTED, SKIPPED
+from streamnb.errors import BadInput
+
+from .batch import TOMBSTONE, Batch
+
+if not cython.compiled:
+    from streamnb.engine import Outcome
+
+    from .batch import Process
+
+
+class Feed:
+    def __init__(
+        self,
+        process: Process,
+        recorder: Any,
+        reject: Callable[[Batch, int, str], object],
+        publish: Callable[[Outcome, dict[str, Any]], object] | None,
+    ) -> None:
+        self.process = process
+        self.recorder = recorder
+        self.reject = reject
+        self.publish = publish
+        self.records = self.predicted = self.skipped = 0
+
+    def take(self, batch: Batch) -> None:
+        records, envelopes, is_label = batch.records, batch.envelopes, batch.is_label
+        time = key = None
+        self.records += len(records)
+        for index in range(len(records)):
+            record = records[index]
+            if type(record) is not dict:
+                if record is TOMBSTONE:
+                    self.skipped += 1
+                    continue
+                if isinstance(record, BadInput):
+                    self.reject(batch, index, str(record))
+                    continue
+            if envelopes is not None:
+                time, key = envelopes[index].time, envelopes[index].key
+            guess = self.recorder.guess()
+            try:
+                outcome = self.process(record, time, key, is_label)
+            except BadInput as error:
+                self.reject(batch, index, str(error))
+                continue
+            if outcome.status is PREDICTED:
+                self.predicted += 1
+                parts = outcome.record
+                if parts is not None and parts.label is None and parts.id is not None:
+                    self.recorder.remember(parts.id, guess)
+                if self.publish is not None:
+                    self.publish(outcome, batch.source(index))
+            elif outcome.status is REJECTED:
+                self.reject(batch, index, outcome.reason or "")
+            elif outcome.status is SKIPPED:
+                self.skipped += 1

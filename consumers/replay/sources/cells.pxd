@@ -1,0 +1,26 @@
+cimport cython
+
+cdef Py_ssize_t EXACT_DIGITS
+cdef object has_stray_byte, is_exponent
+
+
+@cython.final
+cdef class Column:
+    cdef readonly str name
+    cdef readonly bint is_number
+    cdef dict spellings
+    cdef public object convert
+    cdef public Py_UCS4 mark
+    cdef public bint padded
+
+    @cython.locals(text=str)
+    cpdef object read(self, str cell)
+
+@cython.locals(
+    start=Py_ssize_t, digits=Py_ssize_t, index=Py_ssize_t, whole=double, scale=double,
+    has_mark=bint, character=Py_UCS4, integer=cython.longlong,
+)
+cpdef object plain_number(str text, Py_UCS4 mark, bint padded)
+
+@cython.locals(column=Column, record=dict)
+cpdef dict to_record(list cells, list columns)

@@ -1,0 +1,92 @@
+"""Turns a row of text cells into a record."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+from typing import Any
+from unicodedata import normalize
+
+from streamnb.errors import BadInput, show
+
+# Up to here a float holds every integer and power of ten, so their quotient is rounded rightly.
+EXACT_DIGITS = 15
+has_stray_byte = re.compile("[\udc80-\udcff]").search
+is_exponent = re.compile(r"[eE][-+]?[0-9]+").fullmatch
+
+
+class Column:
+    """How to read one column. A cell that `spellings` maps to None is missing."""
+
+    def __init__(
+        self,
+        name: str,
+        spellings: dict[str, Any],
+        convert: Callable[[str], Any] | None = None,
+        is_number: bool = False,
+    ) -> None:
+        self.name = name
+        self.spellings = spellings
+        self.convert = convert
+        self.is_number = is_number
+        self.mark = "."  # the decimal mark; a space while it is not known
+        self.padded = False  # whether 007 is the number 7, and not a code
+
+    def read(self, cell: str) -> Any:
+        if self.is_number:
+            number = plain_number(cell, self.mark, self.padded)
+            if number is not None:
+                return number
+        text = cell.strip()
+        if not text.isascii():
+            if has_stray_byte(text):
+                raise BadInput(
+                    f"column {show(self.name)} is not valid UTF-8: "
+                    "give the file's --encoding, such as cp1252"
+                )
+            text = normalize("NFC", text)
+        value = self.spellings.get(text, text)
+        return value if value is not text or self.convert is None else self.convert(text)
+
+
+def plain_number(text: str, mark: str, padded: bool) -> Any:
+    """The int or float in a cell of digits, sign, decimal mark and exponent. Otherwise None."""
+    start = 1 if len(text) > 1 and text[0] in "+-" else 0
+    digits, whole, scale, has_mark = 0, 0.0, 1.0, False
+    for index in range(start, len(text)):
+        character = text[index]
+        if "0" <= character <= "9":
+            whole = whole * 10 + (ord(character) - 48)
+            digits += 1
+            if has_mark:
+                scale *= 10
+        elif character == mark and mark != " " and not has_mark:
+            has_mark = True
+        elif has_mark and digits > 0 and character in "eE" and is_exponent(text, index):
+            return float(text.replace(",", "."))
+        else:
+            return None
+    if digits == 0 or digits > 400:
+        return None
+    if has_mark:
+        if digits > EXACT_DIGITS:
+            return float(text if mark == "." else text.replace(",", "."))
+        return -whole / scale if text[0] == "-" else whole / scale
+    if digits > 1 and text[start] == "0" and not padded:
+        return None
+    if digits > EXACT_DIGITS:
+        return int(text)
+    integer = int(whole)
+    return -integer if text[0] == "-" else integer
+
+
+def to_record(cells: list[str], columns: list[Any]) -> dict[str, Any]:
+    """`columns` has None for each one that is left out."""
+    record = {}
+    for index in range(len(columns)):
+        column = columns[index]
+        if column is not None:
+            value = column.read(cells[index])
+            if value is not None:
+                record[column.name] = value
+    return record

@@ -1,0 +1,109 @@
+"""Decides from a table's first rows what each column holds."""
+
+from __future__ import annotations
+
+import re
+from typing import Any
+
+from .cells import Column
+from .dates import date_reader
+from .numbers import Numbers, is_number, mark_shown_by
+from .reading import Reading
+
+
+def cased(words: str) -> list[str]:
+    return [form for word in words.split() for form in (word, word.lower(), word.upper())]
+
+
+# What databases and data frames write for a missing value, in any column.
+NULLS = ["", "\\N", "NULL", "null", "NaN", "nan", "NaT", "<NA>", "#N/A"]
+# What people write. In a column of sentences these are text.
+UNKNOWNS = ["?", "NA", "na", *cased("N/A n.a. Null NaN")]
+# Among words these are words too.
+NO_NUMBERS = [
+    *cased("None Nil Missing Unknown - -- . \u2013 \u2014"),
+    *("#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!", "#NV"),
+]
+BOOLEANS = {
+    **dict.fromkeys(cased("True Wahr Vrai Verdadero Vero Verdadeiro Waar"), True),
+    **dict.fromkeys(cased("False Falsch Faux Falso Onwaar"), False),
+}
+# Categories to a model that has them, and 1 and 0 to one that takes only numbers.
+ANSWERS = {"yes": True, "y": True, "t": True, "no": False, "n": False, "f": False}
+is_code = re.compile(r"0\d+").fullmatch
+
+
+def plan_columns(
+    names: list[str], rows: list[list[str]], delimiter: str, reading: Reading
+) -> list[Column | None]:
+    samples = [[row[index].strip() for row in rows] for index in range(len(names))]
+    columns = [plan(name, cells, reading) for name, cells in zip(names, samples, strict=True)]
+    shown = [
+        (column, mark_shown_by(cells))
+        for column, cells in zip(columns, samples, strict=True)
+        if column is not None and column.is_number
+    ]
+    marks = {mark for _, mark in shown if mark}
+    # Where the comma is the decimal mark, spreadsheets separate with something else.
+    usual = marks.pop() if len(marks) == 1 else "." if delimiter == "," else None
+    others = ANSWERS if reading.numbers_only else {}
+    for column, own in shown:
+        mark = reading.decimal or own or usual
+        column.mark = mark or (" " if delimiter == ";" else ".")
+        column.padded = reading.numbers_only
+        column.convert = Numbers(column, mark, others)
+    return columns
+
+
+def plan(name: str, cells: list[str], reading: Reading) -> Column | None:
+    settings = reading.settings
+    if not name or name in settings.ignore:
+        return None
+    if name == settings.id:
+        return Column(name, missing(reading, NULLS))
+    if name == settings.label:
+        spellings = missing_among_words(cells, reading)
+        spellings |= {word: str(BOOLEANS[word]).lower() for word in cased("True False")}
+        for declared in settings.classes or ():
+            spellings.pop(declared, None)
+        return Column(name, spellings)
+
+    absent = missing(reading, NULLS + UNKNOWNS + NO_NUMBERS)
+    values = [cell for cell in cells if cell not in absent]
+    if name not in reading.text_columns:
+        is_time = name == settings.time
+        dates = date_reader(name, list(dict.fromkeys(values)), reading.date_format, is_time)
+        if dates or is_time:
+            return Column(name, absent, dates)
+        if values and all(value in BOOLEANS for value in values):
+            return Column(name, absent | BOOLEANS)
+        if reading.numbers_only or (name not in reading.known_text and holds_numbers(values)):
+            return Column(name, absent | BOOLEANS, is_number=True)
+    reading.known_text.add(name)
+    return Column(name, missing_among_words(cells, reading))
+
+
+def holds_numbers(values: list[str]) -> bool:
+    """True despite a few slips, but not for codes such as 07919, whose zero is part of them."""
+    slips = 0
+    for value in values:
+        if value.startswith("0") and is_code(value):
+            return False
+        slips += not is_number(value)
+        if slips > max(1, len(values) // 20):
+            return False
+    return slips == 0 or 2 * slips < len(values)
+
+
+def missing(reading: Reading, usual: list[str]) -> dict[str, Any]:
+    return dict.fromkeys(usual if reading.missing is None else ["", *reading.missing])
+
+
+def missing_among_words(cells: list[str], reading: Reading) -> dict[str, Any]:
+    words = set(cells) - {*NULLS, *UNKNOWNS}
+    if 2 * sum(word.count(" ") > 2 for word in words) > len(words):
+        return missing(reading, NULLS)
+    # Beside EU and US, NA is North America or Namibia.
+    codes = sum(len(word) == 2 and word.isalpha() and word.isupper() for word in words)
+    is_place = 2 * codes > len(words)
+    return missing(reading, NULLS + [word for word in UNKNOWNS if not (is_place and word == "NA")])

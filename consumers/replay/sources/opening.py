@@ -1,0 +1,110 @@
+"""From a path to decompressed chunks of UTF-8, and from those to lines."""
+
+from __future__ import annotations
+
+import codecs
+import sys
+import zlib
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack
+from typing import Any
+
+from streamnb.engine import MAX_RECORD_BYTES
+
+from .reading import Unreadable
+
+CHUNK_BYTES = 1 << 16
+SPREADSHEET = "{} is a spreadsheet: save its sheet as CSV"
+
+
+def decompressed(raw: Any, name: str, stack: ExitStack) -> Any:
+    """The stream inside a gzip, bzip2, xz, zstd or zip file, or the file itself."""
+    magic = raw.peek(10)[:10]
+    if magic.startswith(b"\x1f\x8b"):
+        import gzip
+
+        return stack.enter_context(gzip.open(raw))
+    if magic.startswith(b"BZh") and magic[4:] == b"1AY&SY":
+        import bz2
+
+        return stack.enter_context(bz2.open(raw))
+    if magic.startswith(b"\xfd7zXZ"):
+        import lzma
+
+        return stack.enter_context(lzma.open(raw))
+    if magic.startswith(b"\x28\xb5\x2f\xfd"):
+        if sys.version_info >= (3, 14):
+            from compression import zstd
+        else:
+            from backports import zstd
+        return stack.enter_context(zstd.open(raw))
+    if magic.startswith(b"PK\x03\x04"):
+        return stack.enter_context(only_member(raw, name))
+    if magic.startswith(b"\xd0\xcf\x11\xe0"):
+        raise Unreadable(SPREADSHEET.format(name))
+    return raw
+
+
+def only_member(raw: Any, name: str) -> Any:
+    import zipfile
+
+    try:
+        archive = zipfile.ZipFile(raw)
+        members = [m for m in archive.namelist() if not m.endswith("/") and "__MACOSX" not in m]
+        if "[Content_Types].xml" in members or "mimetype" in members:
+            raise Unreadable(SPREADSHEET.format(name))
+        if len(members) != 1:
+            raise Unreadable(
+                f"{name} holds {len(members)} files: unpack it, and name those to read"
+            )
+        return archive.open(members[0])
+    except (zipfile.BadZipFile, OSError, RuntimeError) as error:
+        raise Unreadable(f"{name} cannot be opened ({error}): unpack it first") from None
+
+
+def chunks_of(stream: Any, name: str) -> Iterator[bytes]:
+    while True:
+        try:
+            chunk = stream.read1(CHUNK_BYTES)
+        except Exception as error:
+            # Each decompressor has errors of its own, with no base in common.
+            cut = isinstance(error, (EOFError, zlib.error))
+            cause = "is cut short or damaged" if cut else "cannot be read"
+            raise Unreadable(f"{name} {cause} ({error}): get a whole copy") from None
+        if not chunk:
+            return
+        yield chunk
+
+
+def as_utf8(chunks: Iterable[bytes], encoding: str, name: str) -> Iterator[bytes]:
+    try:
+        for text in codecs.iterdecode(chunks, encoding):
+            yield text.encode()
+    except UnicodeError as error:
+        raise Unreadable(f"{name} is not {encoding} ({error}): give another --encoding") from None
+
+
+def head_of(chunks: Iterator[bytes]) -> bytes:
+    """Enough of the start to tell the format by, without waiting on a slow pipe for more."""
+    head = b""
+    while len(head) < CHUNK_BYTES and head.strip().count(b"\n") < 1:
+        chunk = next(chunks, b"")
+        if not chunk:
+            break
+        head += chunk
+    return head.removeprefix(codecs.BOM_UTF8)
+
+
+def line_blocks(chunks: Iterable[bytes]) -> Iterator[list[bytes]]:
+    """Lists of whole lines, with their ends. One past the size limit is cut, but stays past it."""
+    rest = b""
+    for chunk in chunks:
+        lines = (rest + chunk).splitlines(keepends=True)
+        # Even a line that ends in CR may go on, with LF.
+        rest = lines.pop() if lines and not lines[-1].endswith(b"\n") else b""
+        if len(rest) > MAX_RECORD_BYTES + 2:
+            rest = rest[: MAX_RECORD_BYTES + 1] + rest[-1:]
+        if lines:
+            yield lines
+    if rest:
+        yield [rest]

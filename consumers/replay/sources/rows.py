@@ -1,0 +1,99 @@
+"""Splits the lines of a CSV or TSV file into rows, so that a stray quote costs one row at most."""
+
+from __future__ import annotations
+
+import csv
+import itertools
+import re
+from collections.abc import Iterable, Iterator
+from typing import Any, NamedTuple
+
+from streamnb.engine import MAX_RECORD_BYTES
+from streamnb.errors import BadInput
+
+csv.field_size_limit(max(csv.field_size_limit(), MAX_RECORD_BYTES))
+
+Row = list[str] | BadInput
+
+
+class Dialect(NamedTuple):
+    delimiter: str
+    quoted: bool = True
+
+    def reader(self, lines: Iterable[str], **changes: Any) -> Any:
+        return csv.reader(
+            lines,
+            delimiter=self.delimiter,
+            quoting=csv.QUOTE_MINIMAL if self.quoted else csv.QUOTE_NONE,
+            skipinitialspace=True,
+            strict=True,
+            **changes,
+        )
+
+
+def dialect_of(delimiter: str, sample: list[str]) -> Dialect:
+    """Many programs write tab-separated text with no quoting, so that a quote is only a quote."""
+    if delimiter != "\t":
+        return Dialect(delimiter)
+    text = "".join(sample)
+    # A writer that quotes would have doubled these.
+    lone = re.findall(r'(?<=[^\t"\r\n])(?<!\t )"(?=[^\t"\r\n])', text)
+    wrapped = re.findall(r'(?:^|\t) ?"(?:[^"\t]|"")*"(?=[\t\r\n])', text, re.MULTILINE)
+    return Dialect(delimiter, len(lone) <= len(wrapped))
+
+
+def split_rows(
+    blocks: Iterable[list[str]], dialect: Dialect, first: int = 1
+) -> Iterator[tuple[list[Row], list[int]]]:
+    """Lists of rows, and the number of the line on which each starts."""
+    lines: list[str] = []
+    for block in itertools.chain(blocks, [None]):
+        lines += block or []
+        rows: list[Row] = []
+        numbers: list[int] = []
+        done = 0
+        while done < len(lines):
+            start, reader = done, dialect.reader(map(lines.__getitem__, range(done, len(lines))))
+            try:
+                for row in reader:
+                    end = start + reader.line_num
+                    if end > done + 1:
+                        row = over_lines(row, lines[done:end], dialect)
+                    rows.append(row)
+                    numbers.append(first + done)
+                    done = end
+            except csv.Error:
+                is_open = start + reader.line_num == len(lines) and block is not None
+                if is_open and sum(map(len, lines[done:])) <= MAX_RECORD_BYTES:
+                    break  # The next block may close the quote.
+                rows.append(salvaged(lines[done], dialect))
+                numbers.append(first + done)
+                done += 1
+        del lines[:done]
+        first += done
+        yield rows, numbers
+
+
+def over_lines(row: list[str], lines: list[str], dialect: Dialect) -> list[str]:
+    if dialect.delimiter == "\t" and all(line.count("\t") == len(row) - 1 > 0 for line in lines):
+        raise csv.Error("two stray quotes have swallowed the whole rows between them")
+    return [re.sub(r"\r\n?", "\n", cell) for cell in row]
+
+
+def salvaged(line: str, dialect: Dialect) -> Row:
+    """Reads a line whose quotes break the rules, where what was meant is plain."""
+    if len(line) > MAX_RECORD_BYTES:
+        return BadInput(f"the row is larger than the limit of {MAX_RECORD_BYTES:,} bytes")
+    if dialect.delimiter == "\t":
+        return line.split("\t")
+    tight = re.sub(f'" +(?={re.escape(dialect.delimiter)}|[\r\n]|$)', '"', line)
+    for reader in (dialect.reader([tight]), dialect.reader([tight], escapechar="\\")):
+        try:
+            return list(next(reader))
+        except csv.Error:
+            continue
+    if line.count('"') % 2 == 0:
+        return line.split(dialect.delimiter)
+    return BadInput(
+        'a quote is opened and not closed: close it, or write "" for a quote in a value'
+    )

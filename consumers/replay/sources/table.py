@@ -1,0 +1,114 @@
+"""CSV and TSV, as people and spreadsheets save them."""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Iterator
+from typing import Any
+
+from streamnb.errors import BadInput
+
+from ..batch import Batch
+from .cells import Column, to_record
+from .columns import plan_columns
+from .header import Header, column_names, find_header, tidy
+from .numbers import is_number
+from .reading import Reading, Unreadable
+from .rows import Row, split_rows
+
+# The layout, and what each column holds, are decided from this much of the start.
+SAMPLE_LINES = 2000
+SAMPLE_CHARACTERS = 1 << 21
+
+
+def read_table(blocks: Iterator[list[bytes]], name: str, reading: Reading) -> Iterator[Batch]:
+    texts = ([line.decode("utf-8", "surrogateescape") for line in lines] for lines in blocks)
+    start: list[str] = []
+    for lines in texts:
+        start += lines
+        if len(start) >= SAMPLE_LINES or sum(map(len, start)) > SAMPLE_CHARACTERS:
+            break
+    if not any(line.strip() for line in start):
+        return
+    header = find_header(start[:SAMPLE_LINES], name, reading)
+    names = column_names(header, name, reading)
+    body = itertools.chain([start[header.last_line :]], texts)
+    blocks_of_rows = split_rows(body, header.dialect, header.last_line + 1)
+    rows, numbers = next(blocks_of_rows)
+    table = Table(name, header, names)
+    table.plan(rows, numbers, reading)
+    yield table.batch(rows, numbers)
+    yield from itertools.starmap(table.batch, blocks_of_rows)
+
+
+class Table:
+    def __init__(self, file: str, header: Header, names: list[str]) -> None:
+        self.file = file
+        self.header = header
+        self.names = names
+        self.columns: list[Column | None] = []
+
+    def plan(self, rows: list[Row], numbers: list[int], reading: Reading) -> None:
+        fitted = [self.fitted(row) for row in rows[:SAMPLE_LINES]]
+        sample = [row for row in fitted if isinstance(row, list)]
+        if len(sample) > 1 and self.is_units(sample[0], sample[1], reading.settings.label):
+            index = fitted.index(sample.pop(0))
+            reading.notice(f"{self.file}, line {numbers[index]} was passed over as a row of units")
+            del rows[index], numbers[index]
+        try:
+            self.columns = plan_columns(self.names, sample, self.header.dialect.delimiter, reading)
+        except Unreadable as error:
+            raise Unreadable(f"{self.file}: {error}") from None
+
+    def is_units(self, row: list[str], below: list[str], label: str) -> bool:
+        """A row with no label and no number, that has text above numbers."""
+        if label in self.names and row[self.names.index(label)].strip() not in ("", "-"):
+            return False
+        cells = [cell.strip() for cell in row]
+        return not any(map(is_number, cells)) and any(
+            cell and is_number(value.strip()) for cell, value in zip(cells, below, strict=True)
+        )
+
+    def fitted(self, row: Row) -> Row | None:
+        """The row at the header's width, why it is not, or None for a row that holds no record."""
+        if isinstance(row, BadInput):
+            return row
+        width = len(self.names)
+        if not "".join(row).strip(" \t\r\n\xa0\x1a"):
+            return None
+        if tidy(row[0]) == self.header.cells[0] and list(map(tidy, row)) == self.header.cells:
+            return None  # Files that were joined end to end.
+        if len(row) == 1 < width and row[0].startswith(("#", "```")):
+            return None
+        if len(row) > width and "".join(row[width:]).strip():
+            return BadInput(
+                f"the row has {len(row)} values for {width} columns: put quotes around "
+                f"any value that holds {self.header.dialect.delimiter!r}"
+            )
+        if any(self.header.cells[len(row) :]):
+            return BadInput(f"the row has {len(row)} values for {width} columns: add the rest")
+        return (row + [""] * width)[:width]
+
+    def batch(self, rows: list[Row], numbers: list[int]) -> Batch:
+        records: list[Any] = []
+        kept = []
+        width, columns, first_name = len(self.names), self.columns, self.header.cells[0]
+        for row, number in zip(rows, numbers, strict=True):
+            # Most rows show by their first cell that they are neither empty nor a header.
+            if type(row) is not list or len(row) != width or is_doubtful(row[0], first_name):
+                fitted = self.fitted(row)
+                if fitted is None:
+                    continue
+                row = fitted
+            try:
+                records.append(to_record(row, columns) if type(row) is list else row)
+            except BadInput as error:
+                records.append(error.with_traceback(None))
+            except Unreadable as error:
+                raise Unreadable(f"{self.file}, line {number}: {error}") from None
+            kept.append(number)
+        return Batch(self.file, records, kept)
+
+
+def is_doubtful(cell: str, first_name: str) -> bool:
+    return not cell or cell.isspace() or cell == first_name or cell[0] == "\ufeff"

@@ -30,7 +30,7 @@ cdef class Queue:
 cdef class Table:
     cdef Py_ssize_t capacity
     cdef double cut
-    cdef list levels
+    cdef list levels, leaving
     cdef Queue waiting, labelled, early
 
     cdef Queue queue_of(self, Kept kept)
@@ -47,7 +47,7 @@ cdef class Table:
     cdef double share(self) except? -1
     cdef bint is_overfull(self) noexcept
     cdef Py_ssize_t forget_labelled(self) except -1
-    @cython.locals(level=dict, kept=Kept)
+    @cython.locals(level=dict, kept=Kept, closed=Py_ssize_t)
     cdef Py_ssize_t thin(self) except -1
     cdef list capture(self)
     @cython.locals(kept=Kept)

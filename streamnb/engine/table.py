@@ -113,6 +113,7 @@ class Table:
         self.capacity = capacity
         self.cut = 0.0
         self.levels: list[Any] = [None] * LEVELS  # for each, its items by id
+        self.leaving: list[str] = []  # the sorted ids of the level just below the cut
         self.waiting = Queue()
         self.labelled = Queue()
         self.early = Queue()
@@ -155,6 +156,7 @@ class Table:
     def admits(self, id: str) -> bool:
         if self.cut > 0 and self.waiting.slots + self.early.slots < ROOMY * self.capacity:
             self.cut = max(0.0, self.cut - 1.0 * STEPS / self.capacity)
+            self.leaving.clear()
         return self.cut == 0 or level_of(id) >= self.cut
 
     def share(self) -> float:
@@ -172,16 +174,25 @@ class Table:
         return dropped
 
     def thin(self) -> int:
-        """Gives up the lowest levels while there is no room, and says how many items went."""
+        """Drops items while there is no room, and says how many.
+
+        The lowest level is closed to new ids, and then emptied in the order of its ids.
+        """
         dropped = 0
         while self.is_overfull():
-            number = cython.cast(cython.Py_ssize_t, ceil(self.cut))
-            level, self.levels[number] = self.levels[number], None
-            self.cut = number + 1.0
-            if level is not None:
-                for kept in level.values():
-                    self.queue_of(kept).remove(kept)
-                dropped += len(level)
+            closed = cython.cast(cython.Py_ssize_t, ceil(self.cut)) - 1
+            level = self.levels[closed] if closed >= 0 else None
+            if not level:
+                if level is not None:
+                    self.levels[closed] = None
+                self.cut, self.leaving = closed + 2.0, []
+                continue
+            if not self.leaving:
+                self.leaving = sorted(level)
+            kept = level.get(self.leaving.pop())
+            if kept is not None:
+                self.remove(kept)
+                dropped += 1
         return dropped
 
     def capture(self) -> list[dict[str, Kept]]:
@@ -192,7 +203,7 @@ class Table:
             raise BadInput("the stored sample of ids is out of range")
         self.cut = cut
         for kept in events:
-            is_unsampled = self.queue_of(kept) is not self.labelled and level_of(kept.id) < cut
+            is_unsampled = level_of(kept.id) + 1 < cut and self.queue_of(kept) is not self.labelled
             if is_unsampled or self.find(kept.id) is not None or not 0 <= kept.since < 1e300:
                 raise BadInput(f"the stored event {show(kept.id)} does not belong in the table")
             self.add(new_kept(kept.id, kept.since, kept.label, kept))

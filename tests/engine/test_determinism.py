@@ -123,3 +123,16 @@ def test_threads_lose_nothing_and_snapshots_taken_meanwhile_are_whole(kind):
         if is_done:
             break
     assert copy.version == 2000
+
+
+def test_a_restart_changes_nothing_in_which_events_a_full_table_gives_up():
+    unbroken, restarted = trained(max_waiting=5000), trained(max_waiting=5000)
+    rng = random.Random(0)
+    for n in range(12_000):
+        record = {"id": rng.randrange(20_000)} | rng.choice([{"v": 1}, {"v": 1}, {"label": "a"}])
+        unbroken.process(record)
+        restarted.process(record)
+        if n > 7000 and n % 100 == 0:
+            restarted = Engine.restore(restarted.capture())
+            assert restarted.digest() == unbroken.digest()
+    assert unbroken.stats()["sampled_share"] < 0.9

@@ -9,6 +9,7 @@ cdef double ROOMY
 
 @cython.locals(mixed=cython.longlong)
 cpdef Py_ssize_t level_of(str id) except -1
+cdef dict new_level()
 cdef Py_ssize_t slots_of(Kept kept) except -1
 
 @cython.final

@@ -40,6 +40,16 @@ def level_of(id: str) -> int:
     return level
 
 
+def new_level() -> dict[Any, Kept]:
+    """A dict that has had a key other than a string keeps its keys' hashes beside them.
+
+    That saves a cache miss for each collision, and for each key when it grows.
+    """
+    level: dict[Any, Any] = {None: None}
+    del level[None]
+    return level
+
+
 def slots_of(kept: Kept) -> int:
     """Large events count as several, so that the capacity bounds memory too."""
     # Names are mostly shared between events.
@@ -129,7 +139,7 @@ class Table:
         number = level_of(kept.id)
         level = self.levels[number]
         if level is None:
-            level = self.levels[number] = {}
+            level = self.levels[number] = new_level()
         level[kept.id] = kept
         self.queue_of(kept).push(kept)
 

@@ -87,6 +87,9 @@ def timed(command, chunks=()):
 
 
 def speed(folder, scale):
+    write(path := folder / "warm.jsonl", records(100, 2, 2))
+    timed([sys.executable, "-c", RIVER, path, ""])
+    timed([*REPLAY, path])
     print("| Stream | Format | river | " + " | ".join(f"`{m}` | ratio" for m in MODELS) + " |")
     print("|---|---|--:|" + "--:|--:|" * len(MODELS))
     for count, fields, classes in SHAPES:
@@ -138,4 +141,7 @@ if __name__ == "__main__":
         memory(arguments.scale)
     else:
         with tempfile.TemporaryDirectory() as folder:
+            # Both sides start from cached bytecode, as they do after `pip install`.
+            os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+            os.environ["PYTHONPYCACHEPREFIX"] = folder
             speed(Path(folder), arguments.scale)

@@ -9,6 +9,7 @@ import signal
 import threading
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
+from pathlib import Path
 from typing import Any
 
 import click
@@ -102,7 +103,8 @@ def replayed(
     if report:
         from ..replay.report.page import page
 
-        report.write(page(replay, summary, given.topic or ", ".join(given.files)).encode())
+        names = ["standard input" if path == "-" else Path(path).name for path in given.files]
+        report.write(page(replay, summary, given.topic or ", ".join(names)).encode())
     if saved:
         snapshot.write(engine, saved)
     return summary

@@ -93,9 +93,13 @@ class Replay:
         self.rejects.check(self.records, finished=True)
 
     def noted(self, batches: Iterable[Batch]) -> Iterator[Batch]:
-        """Notes which fields exist, from a few records of each batch, for the messages."""
+        """Notes which fields exist, from the first records and a few later ones, for messages."""
+        count = 0
         for batch in batches:
-            for record in batch.records[: 2 if self.feed.records else 200]:
+            step = 1 if count < 100 else 251
+            looked_at = batch.records[-count % step :: step]
+            count += len(batch.records)
+            for record in looked_at:
                 for name in dotted_names(record) if isinstance(record, Mapping) else ():
                     self.unseen.pop(name, None)
                     if len(self.names) < MOST_NAMES:

@@ -17,7 +17,7 @@ REASONS = 5
 
 
 class Mistake(NamedTuple):
-    odds: float  # of the prediction against the label
+    odds: float  # of the prediction against all other classes
     order: int
     id: Any
     label: str
@@ -61,7 +61,9 @@ class Mistakes:
         if prediction == label or label not in forecast.classes:
             return
         probabilities = forecast.probabilities
-        odds = probabilities[prediction] / max(probabilities[label], 1e-300)
+        # Not 1 - p, which rounds to 0 for the very mistakes that are sought.
+        others = sum(p for name, p in probabilities.items() if name != prediction)
+        odds = probabilities[prediction] / max(others, 1e-300)
         if len(self.heap) == KEPT and odds < self.heap[0].odds:
             return
         features = forecast.features

@@ -18,9 +18,19 @@ cdef class Column:
 
 @cython.locals(
     start=Py_ssize_t, digits=Py_ssize_t, index=Py_ssize_t, whole=double, scale=double,
-    has_mark=bint, character=Py_UCS4, integer=cython.longlong,
+    has_mark=bint, first=Py_UCS4, character=Py_UCS4, integer=cython.longlong,
 )
 cpdef object plain_number(str text, Py_UCS4 mark, bint padded)
 
-@cython.locals(column=Column, record=dict)
-cpdef dict to_record(list cells, list columns)
+
+@cython.final
+cdef class Layout:
+    cdef list columns
+    cdef str first_name
+    cdef object fit
+    cdef dict blank
+
+    @cython.locals(cell=str)
+    cdef bint is_ordinary(self, row) except -1
+    @cython.locals(column=Column, record=dict)
+    cdef dict record(self, list cells)

@@ -7,7 +7,9 @@ from collections.abc import Callable
 from typing import Any
 from unicodedata import normalize
 
-from streamnb.errors import BadInput, show
+import cython
+
+from streamnb.errors import BadInput, StreamnbError, show
 
 # Up to here a float holds every integer and power of ten, so their quotient is rounded rightly.
 EXACT_DIGITS = 15
@@ -51,7 +53,10 @@ class Column:
 
 def plain_number(text: str, mark: str, padded: bool) -> Any:
     """The int or float in a cell of digits, sign, decimal mark and exponent. Otherwise None."""
-    start = 1 if len(text) > 1 and text[0] in "+-" else 0
+    if not text:
+        return None
+    first = text[0]
+    start = 1 if first in "+-" else 0
     digits, whole, scale, has_mark = 0, 0.0, 1.0, False
     for index in range(start, len(text)):
         character = text[index]
@@ -71,22 +76,52 @@ def plain_number(text: str, mark: str, padded: bool) -> Any:
     if has_mark:
         if digits > EXACT_DIGITS:
             return float(text if mark == "." else text.replace(",", "."))
-        return -whole / scale if text[0] == "-" else whole / scale
+        return -whole / scale if first == "-" else whole / scale
     if digits > 1 and text[start] == "0" and not padded:
         return None
     if digits > EXACT_DIGITS:
         return int(text)
-    integer = int(whole)
-    return -integer if text[0] == "-" else integer
+    integer = cython.cast(cython.longlong, whole)
+    return -integer if first == "-" else integer
 
 
-def to_record(cells: list[str], columns: list[Any]) -> dict[str, Any]:
-    """`columns` has None for each one that is left out."""
-    record = {}
-    for index in range(len(columns)):
-        column = columns[index]
-        if column is not None:
-            value = column.read(cells[index])
-            if value is not None:
-                record[column.name] = value
-    return record
+class Layout:
+    """A table's columns, with None for each one that is left out."""
+
+    def __init__(self, columns: list[Any], first_name: str, fit: Callable[[Any], Any]) -> None:
+        self.columns = columns
+        self.first_name = first_name
+        self.fit = fit
+        # A copy of this has its final size from the start.
+        self.blank = dict.fromkeys([column.name for column in columns if column is not None])
+
+    def records(self, rows: list[Any]) -> list[Any]:
+        """For each row its record, its error, or None if `fit` finds that it holds no record."""
+        records = []
+        for row in rows:
+            if not self.is_ordinary(row):
+                row = self.fit(row)
+            try:
+                records.append(self.record(row) if type(row) is list else row)
+            except StreamnbError as error:
+                records.append(error.with_traceback(None))
+        return records
+
+    def is_ordinary(self, row: Any) -> bool:
+        """Most rows show by their width and first cell that they are neither empty nor a header."""
+        if type(row) is not list or len(row) != len(self.columns):
+            return False
+        cell = row[0]
+        return len(cell) > 0 and " " < cell[0] < "\xa0" and cell != self.first_name
+
+    def record(self, cells: list[str]) -> dict[str, Any]:
+        record = self.blank.copy()
+        for index in range(len(self.columns)):
+            column = self.columns[index]
+            if column is not None:
+                value = column.read(cells[index])
+                if value is None:
+                    del record[column.name]
+                else:
+                    record[column.name] = value
+        return record

@@ -87,13 +87,14 @@ def column_names(header: Header, file: str, reading: Reading) -> list[str]:
     seen: Counter[str] = Counter()
     for index, name in enumerate(names):
         seen[name] += 1
-        if name == reading.settings.label and seen[name] > 1:
-            raise Unreadable(f"{file} has two columns named {show(name)}: rename one of them")
-        if name and seen[name] > 1:
+        if name and name != reading.settings.label and seen[name] > 1:
             names[index] = f"{name} ({seen[name]})"
         elif not name and index > 0 and not reading.columns:
             # Only the first is left out: that is where pandas and R put the row's number.
             names[index] = f"column {index + 1}"
+    for name, count in Counter(filter(None, names)).items():
+        if count > 1:
+            raise Unreadable(f"{file} has two columns named {show(name)}: rename one of them")
     check_label(names, file, reading, "" if reading.columns else NO_HEADER)
     return names
 

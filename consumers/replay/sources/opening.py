@@ -13,7 +13,9 @@ from streamnb.engine import MAX_RECORD_BYTES
 
 from .reading import Unreadable
 
-CHUNK_BYTES = 1 << 16
+# Small, so that a batch's objects are still in the processor's cache when they are used.
+CHUNK_BYTES = 1 << 13
+HEAD_BYTES = 1 << 16
 SPREADSHEET = "{} is a spreadsheet: save its sheet as CSV"
 
 
@@ -87,7 +89,7 @@ def as_utf8(chunks: Iterable[bytes], encoding: str, name: str) -> Iterator[bytes
 def head_of(chunks: Iterator[bytes]) -> bytes:
     """Enough of the start to tell the format by, without waiting on a slow pipe for more."""
     head = b""
-    while len(head) < CHUNK_BYTES and head.strip().count(b"\n") < 1:
+    while len(head) < HEAD_BYTES and head.strip().count(b"\n") < 1:
         chunk = next(chunks, b"")
         if not chunk:
             break

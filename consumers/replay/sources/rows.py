@@ -31,6 +31,11 @@ class Dialect(NamedTuple):
         )
 
 
+def decoded_lines(lines: list[bytes]) -> list[str]:
+    """A byte that is not UTF-8 becomes a surrogate, so that it costs only its own row."""
+    return [line.decode("utf-8", "surrogateescape") for line in lines]
+
+
 def dialect_of(delimiter: str, sample: list[str]) -> Dialect:
     """Many programs write tab-separated text with no quoting, so that a quote is only a quote."""
     if delimiter != "\t":
@@ -49,29 +54,35 @@ def split_rows(
     lines: list[str] = []
     for block in itertools.chain(blocks, [None]):
         lines += block or []
-        rows: list[Row] = []
-        numbers: list[int] = []
-        done = 0
-        while done < len(lines):
-            start, reader = done, dialect.reader(map(lines.__getitem__, range(done, len(lines))))
-            try:
-                for row in reader:
-                    end = start + reader.line_num
-                    if end > done + 1:
-                        row = over_lines(row, lines[done:end], dialect)
-                    rows.append(row)
-                    numbers.append(first + done)
-                    done = end
-            except csv.Error:
-                is_open = start + reader.line_num == len(lines) and block is not None
-                if is_open and sum(map(len, lines[done:])) <= MAX_RECORD_BYTES:
-                    break  # The next block may close the quote.
-                rows.append(salvaged(lines[done], dialect))
-                numbers.append(first + done)
-                done += 1
+        rows, numbers, done = split_block(lines, dialect, first, block is None)
         del lines[:done]
         first += done
         yield rows, numbers
+
+
+def split_block(
+    lines: list[str], dialect: Dialect, first: int, is_last: bool
+) -> tuple[list[Row], list[int], int]:
+    """Also says how many lines it used. It leaves those of a quote that may yet be closed."""
+    rows: list[Row] = []
+    numbers: list[int] = []
+    done = 0
+    while done < len(lines):
+        start, reader = done, dialect.reader(lines[done:])
+        try:
+            for row in reader:
+                end = start + reader.line_num
+                rows.append(row if end == done + 1 else over_lines(row, lines[done:end], dialect))
+                numbers.append(first + done)
+                done = end
+        except csv.Error:
+            is_open = start + reader.line_num == len(lines) and not is_last
+            if is_open and sum(map(len, lines[done:])) <= MAX_RECORD_BYTES:
+                break
+            rows.append(salvaged(lines[done], dialect))
+            numbers.append(first + done)
+            done += 1
+    return rows, numbers, done
 
 
 def over_lines(row: list[str], lines: list[str], dialect: Dialect) -> list[str]:

@@ -4,17 +4,16 @@ from __future__ import annotations
 
 import itertools
 from collections.abc import Iterator
-from typing import Any
 
 from streamnb.errors import BadInput
 
 from ..batch import Batch
-from .cells import Column, to_record
+from .cells import Layout
 from .columns import plan_columns
 from .header import Header, column_names, find_header, tidy
 from .numbers import is_number
 from .reading import Reading, Unreadable
-from .rows import Row, split_rows
+from .rows import Row, decoded_lines, split_rows
 
 # The layout, and what each column holds, are decided from this much of the start.
 SAMPLE_LINES = 2000
@@ -22,7 +21,7 @@ SAMPLE_CHARACTERS = 1 << 21
 
 
 def read_table(blocks: Iterator[list[bytes]], name: str, reading: Reading) -> Iterator[Batch]:
-    texts = ([line.decode("utf-8", "surrogateescape") for line in lines] for lines in blocks)
+    texts = map(decoded_lines, blocks)
     start: list[str] = []
     for lines in texts:
         start += lines
@@ -46,7 +45,6 @@ class Table:
         self.file = file
         self.header = header
         self.names = names
-        self.columns: list[Column | None] = []
 
     def plan(self, rows: list[Row], numbers: list[int], reading: Reading) -> None:
         fitted = [self.fitted(row) for row in rows[:SAMPLE_LINES]]
@@ -56,9 +54,10 @@ class Table:
             reading.notice(f"{self.file}, line {numbers[index]} was passed over as a row of units")
             del rows[index], numbers[index]
         try:
-            self.columns = plan_columns(self.names, sample, self.header.dialect.delimiter, reading)
+            columns = plan_columns(self.names, sample, self.header.dialect.delimiter, reading)
         except Unreadable as error:
             raise Unreadable(f"{self.file}: {error}") from None
+        self.layout = Layout(columns, self.header.cells[0], self.fitted)
 
     def is_units(self, row: list[str], below: list[str], label: str) -> bool:
         """A row with no label and no number, that has text above numbers."""
@@ -90,25 +89,11 @@ class Table:
         return (row + [""] * width)[:width]
 
     def batch(self, rows: list[Row], numbers: list[int]) -> Batch:
-        records: list[Any] = []
-        kept = []
-        width, columns, first_name = len(self.names), self.columns, self.header.cells[0]
-        for row, number in zip(rows, numbers, strict=True):
-            # Most rows show by their first cell that they are neither empty nor a header.
-            if type(row) is not list or len(row) != width or is_doubtful(row[0], first_name):
-                fitted = self.fitted(row)
-                if fitted is None:
-                    continue
-                row = fitted
-            try:
-                records.append(to_record(row, columns) if type(row) is list else row)
-            except BadInput as error:
-                records.append(error.with_traceback(None))
-            except Unreadable as error:
-                raise Unreadable(f"{self.file}, line {number}: {error}") from None
-            kept.append(number)
-        return Batch(self.file, records, kept)
-
-
-def is_doubtful(cell: str, first_name: str) -> bool:
-    return not cell or cell.isspace() or cell == first_name or cell[0] == "\ufeff"
+        records = self.layout.records(rows)
+        if set(map(type, records)) == {dict}:
+            return Batch(self.file, records, numbers)
+        for record, number in zip(records, numbers, strict=True):
+            if isinstance(record, Unreadable):
+                raise Unreadable(f"{self.file}, line {number}: {record}")
+        kept = [index for index, record in enumerate(records) if record is not None]
+        return Batch(self.file, [records[i] for i in kept], [numbers[i] for i in kept])

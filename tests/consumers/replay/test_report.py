@@ -84,7 +84,6 @@ def test_it_is_readable_with_77_classes(report):
     assert len(boxes) == 77
     assert min(height for _, height in boxes) >= 9
     assert all(below[0] - above[0] >= 0.85 * above[1] for above, below in pairwise(boxes))
-    page.get_by_text("Show all 77 classes").last.click()
     assert (
         page.locator("#words tr", has_text="name_40").locator(".word").first.inner_text()
         == "topic40"

@@ -33,7 +33,7 @@ def option(*names: str, **details: Any) -> Callable[..., Any]:
 
 
 OPTIONS = {
-    "model": option("--model", type=choice(MODELS), help=f"[default: {DEFAULT_MODEL}]"),
+    "model": option("--model", type=choice(MODELS), help=f"The kind of model. [default: {DEFAULT_MODEL}]"),
     "load": option("--load", metavar="SNAPSHOT", help="Start from a saved model or engine."),
     "label": option("--label", metavar="FIELD", help="The class to learn. [default: label]"),
     "id": option(
@@ -72,12 +72,15 @@ OPTIONS = {
         "--priors",
         type=Pairs("learned|uniform|CLASS=P,...", click.FLOAT, ("learned", "uniform")),
         metavar="learned|uniform|CLASS=P,...",
-        help="[default: learned]",
+        help="How likely each class is before any field is read.",
     ),
     "alpha": option("--alpha", type=float, help="Count models: the strength of smoothing."),
     "smoothing": option("--smoothing", type=choice(SMOOTHINGS), help="Count models: its kind."),
     "true_threshold": option(
         "--true-threshold", type=float, help="Bernoulli: a value above this is present."
+    ),
+    "max_tokens": option(
+        "--max-tokens", type=int, metavar="N", help="Auto: keep at most this many words and values."
     ),
     "fields": option(
         "--field",

@@ -18,13 +18,13 @@ import msgspec
 from streamnb import Engine, snapshot
 from streamnb.errors import BadInput, StreamnbError
 
-from ..kafka.clients import CLIENTS, connect
 from ..kafka.port import Interrupted, OutOfRange
 from ..replay.evaluation import Wanted
 from ..replay.outputs import check_apart, open_output, publisher
 from ..replay.rejects import Rejects
 from ..replay.run import Replay
 from ..replay.sources import Files, Reading
+from .cluster import Cluster, cluster_options
 from .options import EngineOptions, build_engine, engine_options
 from .replay_options import ReplayOptions, replay_options
 from .scorecard import beside_bar, progress_bar, scorecard
@@ -34,13 +34,8 @@ from .terminal import warn
 @click.command("replay")
 @replay_options
 @engine_options
-@click.option("--bootstrap-servers", metavar="HOST:PORT", help="The brokers that have the --topic.")
-@click.option(
-    "--client", type=click.Choice(CLIENTS, case_sensitive=False), help="The Kafka client."
-)
-def command(
-    given: ReplayOptions, options: EngineOptions, bootstrap_servers: str | None, client: str | None
-) -> None:
+@cluster_options(required=False)
+def command(given: ReplayOptions, options: EngineOptions, cluster: Cluster | None) -> None:
     """Predict, score and learn a logged stream, record by record.
 
     FILES are JSON Lines, a JSON array, CSV, TSV, Parquet or the output of kcat -J, plain or
@@ -55,7 +50,7 @@ def command(
         stack.enter_context(running())
         reading = reading_for(engine, given, options)
         if given.topic:
-            events, labels = stack.enter_context(topics(given, bootstrap_servers, client))
+            events, labels = stack.enter_context(topics(given, cluster))
         else:
             events, labels = files(given, reading)
         summary = replayed(engine, given, options, reading, events, labels, stack)
@@ -147,26 +142,24 @@ def files(given: ReplayOptions, reading: Reading) -> tuple[Files, list[Files]]:
 
 
 @contextmanager
-def topics(
-    given: ReplayOptions, servers: str | None, client_name: str | None
-) -> Iterator[tuple[Any, list[Any]]]:
+def topics(given: ReplayOptions, cluster: Cluster | None) -> Iterator[tuple[Any, list[Any]]]:
     from ..replay.sources.topic import Bound, TopicRange
 
-    if not servers:
+    if cluster is None:
         raise click.UsageError("--topic needs --bootstrap-servers")
     start, stop = (bound and Bound(*bound) for bound in (given.start, given.stop))
     # An offset in the events says nothing of where their labels are.
     since, until = (bound if bound and bound.is_time else None for bound in (start, stop))
     try:
-        with closing(connect(servers, client_name)) as client:
+        with closing(cluster.connect()) as client:
             labels = [TopicRange(client, topic, since, until) for topic in given.labels]
             yield TopicRange(client, str(given.topic), start, stop), labels
     except OutOfRange:
         raise StreamnbError("the range expired while it was read: give a later --from") from None
     except Interrupted as failure:
         raise StreamnbError(
-            f"Kafka at {servers} did not answer ({failure}): check --bootstrap-servers and the "
-            "security settings, and try again"
+            f"Kafka at {cluster.servers} did not answer ({failure}): check "
+            "--bootstrap-servers and the security settings, and try again"
         ) from None
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import codecs
 import dataclasses
 import functools
+import sys
 from collections.abc import Callable
 from typing import Any
 
@@ -240,6 +241,8 @@ def replay_options(function: Callable[..., Any]) -> Callable[..., Any]:
     @functools.wraps(function)
     def gathered(**arguments: Any) -> Any:
         own = {field.name: arguments.pop(field.name) for field in dataclasses.fields(ReplayOptions)}
+        if not own["files"] and not own["topic"] and not sys.stdin.isatty():
+            own["files"] = ("-",)
         return function(given=ReplayOptions(**own), **arguments)
 
     for add in reversed(OPTIONS):

@@ -12,7 +12,7 @@ from streamnb.engine import PREDICTED
 from streamnb.engine.learner import name_of
 from streamnb.errors import BadInput, StreamnbError
 
-from ..kafka.app import App
+from ..kafka.app import App, Stopped
 from ..kafka.port import Client
 from ..kafka.restore import restore
 from .batch import Envelope
@@ -45,7 +45,11 @@ def logged_in(data: bytes) -> Logged:
 
 
 def engine_at(client: Client, app: App, version: int) -> Engine:
-    engine = restore(client, app, version=version).engine
+    try:
+        engine = restore(client, app, version=version).engine
+    except Stopped as error:
+        fix = ". Workers keep every version under --keep-journal" * ("pruned" in str(error))
+        raise Stopped(f"{error}{fix}") from None
     if engine is None:
         raise StreamnbError(f"app {app.name} has no state at model version {version}: check --app")
     if engine.version != version:

@@ -58,6 +58,7 @@ class Replay:
         self.feed = Feed(process, recorder, rejects.add, publish)
         self.counts_before = engine.stats()["counts"]
         self.seconds = 0.0
+        self.known_fields = list(engine.model.core.fields.names)
         self.names: dict[str, None] = {}
         settings = engine.settings
         named = {name: getattr(settings, name) for name in ("label", "id", "time", "weight")}
@@ -165,11 +166,20 @@ class Replay:
         self, counts: dict[str, int], stats: dict[str, Any], figures: dict[str, Any]
     ) -> Iterator[str]:
         settings, wanted = self.engine.settings, self.evaluation.wanted.positive
+        classes = show(list(figures["classes"]))
         if self.evaluation.recorder.labels == 0:
             yield f"no label reached an event (the label is the field {show(settings.label)})"
         elif wanted is not None and figures["positive"] is None:
-            classes = show(list(figures["classes"]))
             yield f"no scored label is {show(wanted)}: give --positive one of {classes}"
+        for name in sorted(settings.thresholds.keys() - figures["classes"].keys()):
+            yield f"{show(name)} has a --threshold, but is not among the classes {classes}"
+        if self.labels is not None and not self.labels.is_timed and self.delayed is None:
+            yield (
+                "the labels have no times, so each was learned right after its event: "
+                "if live labels come later, give --label-time or --delay"
+            )
+        if self.known_fields and self.names and self.names.keys().isdisjoint(self.known_fields):
+            yield f"the input has none of the model's fields, {show(self.known_fields)}"
         if unmatched := counts["unmatched_labels"] + stats["early_labels"]:
             yield (
                 f"{unmatched:,} labels found no event: check that the ids are spelled alike, "

@@ -125,13 +125,13 @@ def edges_for(others: Floats, own: Floats, detail: float) -> Floats:
     """Close together where the first scores lie, over a grid for wherever later ones may."""
     ranks = [scores[:: 1 + int(len(scores) / (1500 * detail))] for scores in (others, own)]
     highest = others[-int(500 * detail) :]
-    return np.asarray(distinct([grid(detail), *ranks, highest, [0, 1, np.inf]]))
+    return distinct([grid(detail), *ranks, highest, [0, 1, np.inf]])
 
 
-def distinct(parts: list[Any]) -> Any:
+def distinct(parts: list[Any]) -> Floats:
     """As `np.unique`, which would cost a short replay a tenth of its time to import `np.ma`."""
     values: Floats = np.sort(np.concatenate(parts))
-    return np.compress(np.append(True, values[1:] != values[:-1]), values)
+    return np.asarray(values[np.append(True, values[1:] != values[:-1])])
 
 
 @functools.lru_cache(1)
@@ -140,4 +140,4 @@ def grid(detail: float) -> Floats:
     spans = [(-708, -37, 0.5), (-37, -10, 0.04), (-10, 10, 0.005), (10, 37, 0.02)]
     odds = np.concatenate([np.arange(start, stop, step / detail) for start, stop, step in spans])
     tail = 1 / (1 + np.exp(np.abs(odds)))
-    return np.where(odds < 0, tail, 1 - tail)
+    return np.asarray(np.where(odds < 0, tail, 1 - tail))

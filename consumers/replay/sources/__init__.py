@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import io
 import itertools
 import os
 import re
@@ -12,8 +13,9 @@ from pathlib import Path
 from typing import Any
 
 from ..batch import Batch
-from .documents import is_document, read_documents, read_lines
-from .opening import as_utf8, chunks_of, decompressed, head_of, line_blocks
+from .documents import is_document, read_documents
+from .json_lines import read_lines, unwrapped
+from .opening import as_text, chunks_of, decompressed, head_of, line_blocks
 from .reading import FORMATS, Reading, Unreadable
 
 __all__ = ["FORMATS", "Files", "Reading", "Unreadable"]
@@ -62,8 +64,6 @@ def printable(path: str) -> str:
 
 
 def buffered(stream: Any) -> Any:
-    import io
-
     return stream if hasattr(stream, "peek") else io.BufferedReader(stream)
 
 
@@ -76,7 +76,7 @@ def read_file(stream: Any, name: str, reading: Reading) -> Iterator[Batch]:
 
         return read_parquet(stream, chunks, name, reading)
     if reading.encoding is not None:
-        chunks = as_utf8(chunks, reading.encoding, name)
+        chunks = map(str.encode, as_text(chunks, reading.encoding, name))
     head = head_of(chunks)
     if head[:200].count(0) > len(head[:200]) // 8 or head.startswith((b"\xff\xfe", b"\xfe\xff")):
         raise Unreadable(f"{name} is not UTF-8 text: if it is UTF-16, give --encoding utf-16")
@@ -87,8 +87,8 @@ def read_file(stream: Any, name: str, reading: Reading) -> Iterator[Batch]:
 
         return read_table(line_blocks(chunks), name, reading)
     if form == "json" and is_document(head):
-        return read_documents(chunks, head, name, reading)
-    return read_lines(line_blocks(chunks), name, reading)
+        return unwrapped(read_documents(chunks, name), reading)
+    return unwrapped(read_lines(line_blocks(chunks), name), reading)
 
 
 def format_of(name: str, head: bytes) -> str:

@@ -1,127 +1,64 @@
-"""JSON: one value a line, one array, or what `kcat -J` prints.
-
-Values reach the engine as they are, so that a replay sees what a worker would have.
-"""
+"""JSON whose records span lines or share one: an array, or objects as jq prints them."""
 
 from __future__ import annotations
 
 import itertools
+import json
+import re
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-import msgspec
+from streamnb.engine import MAX_RECORD_BYTES
 
-from streamnb.engine import MAX_RECORD_BYTES, decode_record
-from streamnb.errors import BadInput
+from ..batch import Batch
+from .opening import as_text
+from .reading import Unreadable
 
-from ..batch import TOMBSTONE, Batch, Envelope
-from .reading import Reading, Unreadable
-
-KCAT_KEYS = frozenset(["topic", "partition", "offset", "payload"])
-
-
-def decoded(data: Any) -> Any:
-    """The record in a message's value, or the reason why there is none."""
-    if data is None:
-        return TOMBSTONE
-    try:
-        return decode_record(data)
-    except BadInput as error:
-        return error.with_traceback(None)
-
-
-def read_lines(blocks: Iterable[list[bytes]], name: str, reading: Reading) -> Iterator[Batch]:
-    return unwrapped(line_batches(blocks, name), reading)
-
-
-def line_batches(blocks: Iterable[list[bytes]], name: str) -> Iterator[Batch]:
-    first = 1
-    for lines in blocks:
-        try:
-            batch = Batch(name, list(map(decode_record, lines)), range(first, first + len(lines)))
-        except BadInput:
-            numbers = [number for number, line in enumerate(lines, first) if not line.isspace()]
-            batch = Batch(name, [decoded(lines[number - first]) for number in numbers], numbers)
-        first += len(lines)
-        yield batch
+LONGEST_ITEM = 4 * MAX_RECORD_BYTES  # Room for indentation.
+NEXT = re.compile(r"[^\s,]")
+decode = json.JSONDecoder().raw_decode
 
 
 def is_document(head: bytes) -> bool:
-    """Whether values span lines or share one: an array, or objects as jq prints them."""
-    line, _, rest = head.strip().partition(b"\n")
-    if line.startswith(b"["):
-        # A list on the first of several lines is only a bad record.
-        return not (rest.startswith(b"{") and line.rstrip().endswith(b"]"))
-    return line.strip() == b"{" and not rest.startswith(b"{")
+    # A list or a lone brace on the first of several lines is only a bad record.
+    return bool(re.match(rb"\s*(\[\s*[{\]](?!.*\]\s*\n\{)|\{\s*\n\s*\")", head))
 
 
-def read_documents(
-    chunks: Iterable[bytes], head: bytes, name: str, reading: Reading
-) -> Iterator[Batch]:
-    prefix = "item" if head.lstrip().startswith(b"[") else ""
-    return unwrapped(document_batches(chunks, prefix, name), reading)
+def read_documents(chunks: Iterable[bytes], name: str) -> Iterator[Batch]:
+    text, first, is_in_array = "", 1, False
+    for more in itertools.chain(as_text(chunks, "utf-8", name), [""]):
+        text += more
+        records: list[Any] = []
+        at = next_value(text, 0)
+        while at < len(text):
+            if text[at] == "[]"[is_in_array]:
+                is_in_array, at = not is_in_array, at + 1
+            else:
+                try:
+                    record, at = decode(text, at)
+                except (ValueError, RecursionError) as error:
+                    if more and len(text) - at <= LONGEST_ITEM:
+                        break  # The next chunk may complete it.
+                    raise broken(
+                        f"{name}, item {first + len(records)}", error, bool(more)
+                    ) from None
+                records.append(record)
+            at = next_value(text, at)
+        text = text[at:]
+        yield Batch(name, records, range(first, first + len(records)), "item")
+        first += len(records)
+    if is_in_array:
+        raise Unreadable(f"{name} is cut short after item {first - 1}: get a whole copy")
 
 
-def document_batches(chunks: Iterable[bytes], prefix: str, name: str) -> Iterator[Batch]:
-    import ijson
-
-    items = ijson.sendable_list()
-    parser = ijson.items_coro(items, prefix, use_float=True, multiple_values=True)
-    first, unfinished = 1, 0
-    for chunk in itertools.chain(filter(None, chunks), [b""]):
-        try:
-            parser.send(chunk) if chunk else parser.close()
-        except (ijson.JSONError, UnicodeError) as error:
-            detail = error.args[0]
-            detail = detail.decode("ascii", "replace") if isinstance(detail, bytes) else str(error)
-            raise Unreadable(
-                f"{name}, item {first + len(items)}: the JSON is broken "
-                f"({detail.splitlines()[0]}): mend it, or write one object a line, "
-                "so that a bad one can be passed over"
-            ) from None
-        unfinished = 0 if items else unfinished + len(chunk)
-        if unfinished > 4 * MAX_RECORD_BYTES:  # Room for indentation.
-            raise Unreadable(
-                f"{name}, item {first}: larger than the limit of {MAX_RECORD_BYTES:,} bytes. "
-                "If the records are in a list inside it, take them out, as in jq -c '.data[]'"
-            )
-        yield Batch(name, list(items), range(first, first + len(items)), "item")
-        first += len(items)
-        items.clear()
+def next_value(text: str, start: int) -> int:
+    found = NEXT.search(text, start)
+    return found.start() if found else len(text)
 
 
-def unwrapped(batches: Iterable[Batch], reading: Reading) -> Iterator[Batch]:
-    """Takes the records out of kcat's envelopes, if the first object is one."""
-    is_kcat = None if reading.format in (None, "json") else reading.format == "kcat"
-    for batch in batches:
-        if is_kcat is None:
-            objects = (record for record in batch.records if type(record) is dict)
-            is_kcat = next((record.keys() >= KCAT_KEYS for record in objects), None)
-        if is_kcat:
-            opened = [open_envelope(record) for record in batch.records]
-            batch.records = [record for record, _ in opened]
-            batch.envelopes = [envelope for _, envelope in opened]
-        yield batch
-
-
-class KcatLine(msgspec.Struct, gc=False):
-    topic: str
-    partition: int
-    offset: int
-    payload: Any
-    ts: int = -1
-    key: Any = None
-
-
-def open_envelope(line: Any) -> tuple[Any, Envelope]:
-    if isinstance(line, BadInput):
-        return line, Envelope(None, None)
-    try:
-        message = msgspec.convert(line, KcatLine)
-    except msgspec.ValidationError as error:
-        return BadInput(f"the line is not from kcat -J: {error}"), Envelope(None, None)
-    record = message.payload  # Already an object where kcat decoded Avro.
-    if record is None or isinstance(record, str):
-        record = decoded(None if record is None else record.encode("utf-8", "surrogatepass"))
-    source = {"topic": message.topic, "partition": message.partition, "offset": message.offset}
-    return record, Envelope(message.ts / 1000 if message.ts >= 0 else None, message.key, source)
+def broken(place: str, error: Exception, is_long: bool) -> Unreadable:
+    limit = f", or larger than the limit of {LONGEST_ITEM:,} characters" if is_long else ""
+    return Unreadable(
+        f"{place}: the JSON is broken ({getattr(error, 'msg', error)}){limit}: mend it, or "
+        "write one record a line, so that a bad one can be passed over"
+    )

@@ -20,7 +20,7 @@ class Header(NamedTuple):
     dialect: Dialect
     cells: list[str]
     last_line: int  # 0 where the names came from an option
-    names_role: bool  # it has the label or the id, and so is surely the header
+    has_label: bool
     fit: float  # the share of the rows that are as wide as it is
 
 
@@ -31,7 +31,7 @@ def find_header(sample: list[str], name: str, reading: Reading) -> Header:
         delimiters, start = reading.delimiter or hint[1], 1
     lines = sample[start:LINES_SEARCHED]
     found = [header_under(dialect_of(each, sample), lines, start, reading) for each in delimiters]
-    header = max(found, key=lambda each: (each.names_role, len(each.cells) > 1, each.fit))
+    header = max(found, key=lambda each: (each.has_label, len(each.cells) > 1, each.fit))
     if reading.columns and header.fit == 0 and any(line.strip() for line in lines):
         widths = [len(header_under(each.dialect, lines, start, Reading()).cells) for each in found]
         raise Unreadable(
@@ -59,8 +59,8 @@ def header_under(dialect: Dialect, lines: list[str], start: int, reading: Readin
     fullest = max(filled(cells) for _, cells in rows if len(cells) == usual)
     # A title fills a cell or two, and group names above the header leave gaps.
     wide = [(n, cells) for n, cells in rows if filled(cells) > fullest / 2]
-    roles = {loosely(role) for role in (reading.settings.label, reading.settings.id) if role}
-    named = [(n, cells) for n, cells in wide[:20] if roles & set(map(loosely, cells))]
+    label = loosely(reading.settings.label)
+    named = [(n, cells) for n, cells in wide[:20] if label in map(loosely, cells)]
     plain = [(n, cells) for n, cells in wide if not cells[0].startswith("# ")]
     number, cells = (named or plain or wide)[0]
     below = [row for n, row in rows if n > number]
@@ -96,6 +96,8 @@ def column_names(header: Header, file: str, reading: Reading) -> list[str]:
         if count > 1:
             raise Unreadable(f"{file} has two columns named {show(name)}: rename one of them")
     check_label(names, file, reading, "" if reading.columns else NO_HEADER)
+    if not header.has_label and any(re.fullmatch(r"-?\d+[.,]\d+", name) for name in names):
+        raise Unreadable(f"{file} starts with numbers, and not with names{NO_HEADER}")
     return names
 
 

@@ -37,6 +37,8 @@ def readings(text: str) -> dict[str, int | float]:
         return dict.fromkeys(GRAMMARS, float(text))
     if text.startswith("(") and text.endswith(")"):  # An accountant's minus.
         text = f"-{text[1:-1]}"
+    elif text.endswith("-"):  # As SAP and mainframes write it.
+        text = f"-{text[:-1]}"
     dressed = DRESSED.fullmatch(text) if len(text) < 500 else None
     bare = dressed[1] + dressed[2] if dressed else ""
     found: dict[str, int | float] = {}

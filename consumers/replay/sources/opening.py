@@ -78,12 +78,11 @@ def chunks_of(stream: Any, name: str) -> Iterator[bytes]:
         yield chunk
 
 
-def as_utf8(chunks: Iterable[bytes], encoding: str, name: str) -> Iterator[bytes]:
+def as_text(chunks: Iterable[bytes], encoding: str, name: str) -> Iterator[str]:
     try:
-        for text in codecs.iterdecode(chunks, encoding):
-            yield text.encode()
+        yield from codecs.iterdecode(chunks, encoding)
     except UnicodeError as error:
-        raise Unreadable(f"{name} is not {encoding} ({error}): give another --encoding") from None
+        raise Unreadable(f"{name} is not {encoding} ({error}): give its --encoding") from None
 
 
 def head_of(chunks: Iterator[bytes]) -> bytes:

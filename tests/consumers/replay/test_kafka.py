@@ -6,7 +6,6 @@ import pytest
 
 from streamnb import load
 from streamnb.consumers.cli import cluster
-from streamnb.consumers.cli import replay as replay_command
 from streamnb.consumers.kafka.port import START
 from streamnb.consumers.replay.sources import topic
 from tests.consumers.kafka.live import LiveApp
@@ -22,8 +21,7 @@ NOON = 1_772_366_400_000  # 2026-03-01T12:00Z
 def rig(monkeypatch):
     def made(**details):
         rig = Rig(**details)
-        for module in (cluster, replay_command):
-            monkeypatch.setattr(module, "connect", lambda *_: rig.cluster.client())
+        monkeypatch.setattr(cluster, "connect", lambda *_: rig.cluster.client())
         return rig
 
     return made

@@ -139,6 +139,21 @@ def test_parquet_types_become_plain_values(tmp_path):
 def test_a_broken_array_names_its_item(tmp_path):
     (tmp_path / "log").write_text('[{"x": 1, "label": "a"},\n{"x": 2, "label": "b"},\n{"x": ')
     assert "item 3: the JSON is broken" in refusal(tmp_path / "log")
+    (tmp_path / "log").write_text('[{"x": 1, "label": "a"},\n{"x": 2, "label": "b"},\n')
+    assert "cut short after item 2" in refusal(tmp_path / "log")
+
+
+def test_an_array_may_hold_what_python_writes(tmp_path):
+    records = [{"x": float("nan"), "y": 10**30, "label": "a"}, [1], *stream(300)]
+    (tmp_path / "array").write_text(json.dumps(records))
+    found = [replay(path) for path in (tmp_path / "array", jsonl(tmp_path / "lines", records))]
+    assert [(each["rejected"], each["digest"]) for each in found] == [(1, found[1]["digest"])] * 2
+
+
+@pytest.mark.parametrize("first", ["[INFO] started", '[{"x": 1}]', "{", "// exported today"])
+def test_a_bad_first_line_does_not_hide_json_lines(tmp_path, first):
+    text = jsonl(tmp_path / "log", stream(20)).read_text()
+    assert read(tmp_path / "log", f"{first}\n{text}")[1:] == stream(20)
 
 
 def test_a_wrong_encoding_is_named_and_the_right_one_reads(tmp_path):

@@ -34,6 +34,7 @@ SAVED = {
     "thousands spaces": SEMICOLONS.replace(".", ",").replace("1234", "1\u202f234"),
     "thousands commas": CLEAN.replace("1234.5", '"1,234.5"'),
     "currency": CLEAN.replace("1234.5", "$1234.50").replace("-0.25", "($0.25)"),
+    "trailing minus": CLEAN.replace("-0.25", "0.25-"),
     "typographic minus": CLEAN.replace("-", "\u2212"),
     "exponents": CLEAN.replace("1234.5", "1.2345E+03").replace("7", "7e0"),
     "spaces": CLEAN.replace(",", " , "),

@@ -70,4 +70,5 @@ class DelayedLabels:
             due, _, id, label = heapq.heappop(held)
             time = due if self.delay.in_seconds else None
             self.engine.apply(Entry(time, id, label, 1.0, None, None, (), []))
+            self.recorder.forget(id)
         return len(held) < before

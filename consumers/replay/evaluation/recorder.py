@@ -61,6 +61,9 @@ class Recorder:
             self.guesses = {id: kept for id, kept in self.guesses.items() if self.engine.keeps(id)}
             self.guesses_kept = len(self.guesses)
 
+    def forget(self, id: str) -> None:
+        self.guesses.pop(id, None)
+
     def observe(self, scored: Scored) -> None:
         label = self.number(scored.label)
         guess = self.guess()

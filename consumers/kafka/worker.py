@@ -190,7 +190,6 @@ class Worker:
             self._enter("joining")
         elif self.catching_up is None or self.catching_up[0] is not assignment:
             self._enter("catching up")
-            member.read_from({})
             # This settles the id's last transaction, whether it is open or its outcome unknown.
             self.producer = self.producer or self.client.producer(self.id)
             self.catching_up = assignment, self.client.offsets([journal], END)[journal]
@@ -294,6 +293,9 @@ class Worker:
 
     def _forget(self, producer: bool = False, fold: bool = False) -> None:
         """Drop the records in hand, so that Kafka is asked again what was committed."""
+        if self.intake and self.member and self.member.assignment is self.intake.assignment:
+            with suppress(KafkaFailure):
+                self.member.read_from({})
         self.intake, self.catching_up, self.status.is_sole = None, None, False
         if producer and self.producer:
             spent, self.producer = self.producer, None
@@ -332,11 +334,16 @@ class Worker:
     def finish(self) -> None:
         """Leave a snapshot, so that the next start is quick. All work is committed already."""
         self.status.phase = "stopping"
-        fold = self.fold
+        if (fold := self.fold) is None:
+            return
         with suppress(KafkaFailure, Overtaken):
-            if fold and self._takes_snapshots() and self._settle(fold) and fold.unsaved_bytes:
-                self.snapshotter.idle.wait()
-                self.snapshotter.take(fold)
+            self._follow(fold, 0)
+            if self._settle(fold):
+                if self._takes_snapshots() and fold.unsaved_bytes:
+                    self.snapshotter.idle.wait()
+                    self.snapshotter.take(fold)
+                engine = self._engine(fold)
+                log.info("stopping at model version %d, digest %s", engine.version, engine.digest())
 
     def close(self) -> None:
         """Leave the group first, so that the others take over while a snapshot is being stored."""

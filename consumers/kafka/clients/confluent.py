@@ -14,6 +14,7 @@ from . import tuning
 from .tuning import ASK_SECONDS, SEND_SECONDS
 
 log = logging.getLogger("librdkafka")
+log.addHandler(logging.NullHandler())  # silent, as kafka-python is, unless logging is set up
 
 REFUSALS = {
     "_AUTHENTICATION",

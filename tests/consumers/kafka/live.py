@@ -1,17 +1,22 @@
 """An app on the real broker, whose workers are `streamnb serve` processes."""
 
+import itertools
 import json
+import random
 import signal
 import subprocess
 import sys
 import threading
 import time
-from contextlib import closing
+from contextlib import closing, suppress
+
+from confluent_kafka.admin import AdminClient, NewPartitions
 
 from streamnb import load
 from streamnb.consumers.kafka import port
 from streamnb.consumers.kafka.app import App
 from streamnb.consumers.kafka.clients import connect
+from streamnb.consumers.kafka.restore import restore
 from tests.consumers.kafka import judge
 from tests.consumers.kafka.support import eventually, new_topic, partitions_of, read_all, unique
 
@@ -31,11 +36,12 @@ class LiveApp:
         self.named = ["--bootstrap-servers", address, "--app", self.app.name, "--client", client]
         self.processes, self.threads = [], []
         self.predictions = []  # (when it was seen, the message), by a read_committed reader
+        self.journal = []
         self.closing = threading.Event()
         self.producer = self.client.producer()
 
     def __enter__(self):
-        self.background(self.watch)
+        self.background(lambda: self.watch(self.output, self.predictions))
         return self
 
     def __exit__(self, failure, *_):
@@ -55,14 +61,19 @@ class LiveApp:
         thread.start()
         return thread
 
-    def watch(self):
+    def watch_journal(self):
+        """Keep a copy of the whole journal, which the workers prune."""
+        eventually(lambda: self.client.offsets([self.app.journal], port.END))
+        self.background(lambda: self.watch(self.app.journal[0], self.journal))
+
+    def watch(self, topic, seen):
         with closing(self.client.reader()) as reader:
-            reader.read_from(dict.fromkeys(partitions_of(self.client, self.output), 0))
+            reader.read_from(dict.fromkeys(partitions_of(self.client, topic), 0))
             while not self.closing.is_set():
                 try:
                     for messages in reader.poll(10_000, 0.1).values():
                         now = time.monotonic()
-                        self.predictions += [(now, message) for message in messages]
+                        seen += [(now, message) for message in messages]
                 except port.Interrupted:
                     time.sleep(0.1)
 
@@ -107,14 +118,81 @@ class LiveApp:
     def await_log(self, process, text, times=1):
         eventually(lambda: process.log.read_text().count(text) >= times)
 
+    def await_versions(self, count):
+        """Wait until so many changes of state are committed."""
+        eventually(lambda: (engine := self.live_engine()) and engine.version >= count, 180, 0.5)
+
+    def await_all_serving(self, workers):
+        for worker in workers:
+            self.await_log(worker, "serving")
+
+    def live_engine(self):
+        with suppress(port.OutOfRange):
+            return restore(self.client, self.app).engine
+
+    def assert_all_agree(self, workers, labels):
+        """Stop the workers. Each says its digest as it goes, which a fresh fold must match."""
+        self.assert_each_answered_once()
+        exported = self.export()
+        eventually(lambda: self.fresh_fold().version >= exported.version, every=0.5)
+        engine = self.fresh_fold()
+        judge.assert_learned_once(engine, labels)
+        assert exported.digest() == engine.digest()
+        for worker in workers:
+            self.terminate(worker)
+            assert f"digest {engine.digest()}" in worker.log.read_text()
+
+    def fresh_fold(self):
+        return judge.fresh_fold([message for _, message in self.journal])
+
+    def admin(self):
+        self._admin = AdminClient({"bootstrap.servers": self.named[1]})
+        return self._admin
+
+    def add_partitions(self, count):
+        self.admin().create_partitions([NewPartitions(self.input, count)])[self.input].result(60)
+        self.producer.close()
+        eventually(lambda: self.client.offsets([(self.input, count - 1)], port.END))
+        self.producer = self.client.producer()
+
     def positions(self):
         ends = self.client.offsets(partitions_of(self.client, self.input), port.END)
         return [(*partition, offset) for partition, end in ends.items() for offset in range(end)]
 
-    def assert_each_answered_once(self):
+    def assert_each_answered_once(self, tombstones=()):
         answers = read_all(self.client, self.output) + read_all(self.client, self.app.dead_letters)
-        judge.assert_each_once(answers, self.positions())
+        judge.assert_each_once(answers, set(self.positions()) - set(tombstones))
 
 
 def labelled(start, stop):
     return [judge.event(number, label=judge.label_of(number)) for number in range(start, stop)]
+
+
+def kills(app, options, count=5):
+    """Kill the one worker under load, again and again. Returns the seconds without predictions."""
+    chance, outages, is_feeding = random.Random(1), [], True
+
+    def feed():
+        for start in itertools.count(0, 10):
+            if not is_feeding or app.closing.wait(0.02):
+                return
+            app.send(labelled(start, start + 10))
+
+    feeder = app.background(feed)
+    worker = app.serve(*options)
+    app.await_predictions(1)
+    for _ in range(count):
+        time.sleep(0.2 + chance.random() / 2)
+        worker.kill()
+        worker.wait()
+        killed_at, stamp = time.monotonic(), time.time() * 1000
+        worker = app.serve(*options)
+        eventually(lambda stamp=stamp: app.predictions[-1][1].timestamp > stamp)
+        outages.append(next(at for at, m in app.predictions if m.timestamp > stamp) - killed_at)
+    is_feeding = False
+    feeder.join()
+    app.producer.flush()
+    app.await_predictions(len(app.positions()))
+    inputs, outputs = read_all(app.client, app.input), read_all(app.client, app.output)
+    assert app.export().digest() == judge.assert_same_as_replay(outputs, inputs).digest()
+    return outages

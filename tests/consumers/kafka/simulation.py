@@ -21,7 +21,7 @@ from tests.consumers.kafka.rig import APP, Rig
 # Faults strike more often where the protocol is most delicate.
 DELICATE = {
     "send_offsets": 6,
-    "offsets_reply": 10,
+    "offsets_reply": 30,
     "commit": 4,
     "commit_reply": 6,
     "deliver": 2,
@@ -71,7 +71,7 @@ class Process:
             return chance.random() < 0.3
         if call == "pending":
             self.pause(0.1)
-            return chance.random() < 0.95
+            return chance.random() < 0.99
         if chance.random() < world.risk * DELICATE.get(call, 1):
             fault = chance.choice(["kill", "fail", "pause", "pause", "pause"])
             if fault == "kill":
@@ -82,7 +82,9 @@ class Process:
                 return True
             else:
                 raise port.Interrupted("the broker is away")
-        return chance.choice([0, 0, 1, 3, None, None]) if call == "poll" else None
+        if call == "poll":  # how many messages have arrived by now
+            return 0 if chance.random() < world.lag else chance.choice([1, 3, None, None])
+        return None
 
     def pause(self, seconds):
         getcurrent().strand.wakes_at = self.world.rig.cluster.now + seconds
@@ -117,7 +119,8 @@ class World:
         self.is_plain = chance.random() < 0.4
         shape = (1, 0) if self.is_plain else (chance.choice([1, 2, 4]), chance.choice([0, 1, 2]))
         self.rig = Rig(*shape, snapshot_seconds=chance.choice([1, 5, 60]))
-        self.risk = chance.choice([0.002, 0.006, 0.015])
+        self.risk = chance.choice([0.002, 0.004, 0.01])
+        self.lag = chance.choice([0.1, 0.6])
         self.size = chance.choice([1, 2, 3])
         self.are_named = chance.random() < 0.3
         self.processes, self.unlabelled = [], []

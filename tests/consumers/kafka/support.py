@@ -12,7 +12,7 @@ def unique(prefix):
     return f"{prefix}-{uuid.uuid4().hex[:8]}"
 
 
-def eventually(check, seconds=90):
+def eventually(check, seconds=90, every=0.02):
     """Return the first true result of `check`. The deadline is for failures, so it is long."""
     deadline, failure = time.monotonic() + seconds, None
     while time.monotonic() < deadline:
@@ -21,7 +21,7 @@ def eventually(check, seconds=90):
                 return result
         except port.Interrupted as passing:
             failure = passing
-        time.sleep(0.02)
+        time.sleep(every)
     raise AssertionError(f"not within {seconds} s; last failure: {failure}")
 
 

@@ -161,7 +161,8 @@ def test_a_rollback_never_turns_a_reported_event_into_the_default(run, tmp_path)
     rig.send({"id": 1, "label": "fraud"}, "labels")
     rig.serve()
     run(rig, "rollback", tmp_path / "empty")
-    assert [event.id for event in restore(rig.client, APP).engine.capture().events()] == ["2"]
+    engine = restore(rig.client, APP).engine
+    assert (engine.keeps("1"), engine.keeps("2")) == (False, True)
 
 
 def test_a_rollback_to_the_present_changes_only_the_settings_given(run, tmp_path):

@@ -224,3 +224,23 @@ def test_a_newer_instance_replaces_the_older(client, topic, producer, keep):
         writer.send_offsets({(topic, 0): Committed(1)}, membership)
     with pytest.raises(port.Replaced):
         eventually(lambda: older.poll(10, 0.05))
+
+
+@pytest.mark.parametrize("name", REAL)
+def test_an_evicted_member_cannot_commit_and_joins_again(name, broker, keep):
+    """kafka-python then has generation -1, which Kafka does not check: hence the captured copy."""
+    slow = {"session.timeout.ms": 6000, "max.poll.interval.ms": 6000}
+    client = keep(connect(broker.address, name, slow))
+    topic, group = new_topic(client), unique("group")
+    evicted = keep(client.member(group, [topic]))
+    share_out(evicted)
+    past = evicted.assignment
+    with closing(client.member(group, [topic])) as heir:
+        share_out(heir)
+    writer = keep(eventually(lambda: client.producer(unique("id"))))
+    writer.begin()
+    with pytest.raises(port.Interrupted):
+        writer.send_offsets({(topic, 0): Committed(1)}, past.membership)
+    eventually(
+        lambda: evicted.poll(10, 0.05) or (evicted.assignment and evicted.assignment is not past)
+    )

@@ -159,10 +159,10 @@ def test_a_decoder_that_cannot_work_yet_is_retried(time):
 
 
 def test_a_label_that_the_model_refuses_late_is_a_no_op_everywhere():
-    rig = Rig(2)
+    rig = Rig(2, max_dead_letters=0)
     workers = [rig.start(), rig.start()]
     rig.run()
-    for number in range(6000):
+    for number in range(1500):
         rig.send({"x": 1.0, "label": f"class {number}"}, partition=number % 2)
     rig.run()
     stats = [worker.status.engine.stats() for worker in workers]

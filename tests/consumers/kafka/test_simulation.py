@@ -41,7 +41,7 @@ def wrap(patch, owner, name, wrapper):
 
 def offsets_before_the_flush(patch):
     def flush(original, producer):
-        if not producer.id or producer.transaction.offsets or len(producer.queue) == 1:
+        if not producer.transaction or producer.transaction.offsets or len(producer.queue) == 1:
             original(producer)
 
     wrap(patch, FakeProducer, "flush", flush)
@@ -162,7 +162,7 @@ def the_journal_is_pruned_to_the_newest_snapshot(patch):
 
 
 RULES = [
-    offsets_before_the_flush,
+    pytest.param(offsets_before_the_flush, marks=pytest.mark.chaos),  # it takes many schedules
     sends_are_not_checked,
     the_generation_is_not_sent,
     open_transactions_are_not_awaited,

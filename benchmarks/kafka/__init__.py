@@ -1,0 +1,1 @@
+"""Benchmarks of the worker on a real broker. They read /proc, so they need Linux."""

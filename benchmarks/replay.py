@@ -32,6 +32,12 @@ scores = metrics.Accuracy() + metrics.CrossEntropy()
 evaluate.progressive_val_score(rows, naive_bayes.GaussianNB(), scores)
 print(json.dumps({"accuracy": scores[0].get()}))
 """
+# A child's peak starts from its parent's size, so the parent must be a small one.
+PEAK = """
+import resource, subprocess, sys
+subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True)
+print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+"""
 # Records, fields and classes.
 SHAPES = [(400_000, 10, 2), (100_000, 20, 7)]
 MODELS = ("gaussian", "auto")
@@ -39,7 +45,6 @@ MODELS = ("gaussian", "auto")
 
 class Run(NamedTuple):
     seconds: float
-    megabytes: float
     accuracy: float
 
 
@@ -71,19 +76,17 @@ def write(path, rows):
             csv.writer(file).writerows(row.values() for row in rows)
 
 
-def timed(command, chunks=()):
+def timed(command):
     started = time.perf_counter()
-    process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
-    with process.stdin, process.stdout:
+    printed = subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout
+    return Run(time.perf_counter() - started, json.loads(printed)["accuracy"])
+
+
+def peak_megabytes(command, chunks):
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    with subprocess.Popen([sys.executable, "-c", PEAK, *command], **pipes) as process:
         process.stdin.writelines(chunks)
-        process.stdin.close()
-        printed = process.stdout.read()
-    _, process.returncode, usage = os.wait4(process.pid, 0)
-    seconds = time.perf_counter() - started
-    if process.returncode:
-        sys.exit(f"{command[:5]} failed")
-    megabytes = usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
-    return Run(seconds, megabytes, json.loads(printed)["accuracy"])
+        return int(process.communicate()[0]) / (1e6 if sys.platform == "darwin" else 1e3)
 
 
 def speed(folder, scale):
@@ -128,7 +131,7 @@ def memory(scale):
 
     for form, role in (("JSON Lines", "--ignore"), ("CSV", "--ignore"), ("JSON Lines", "--id")):
         command = [*REPLAY, "-", "--model", "gaussian", role, "serial"]
-        peaks = [f"{timed(command, chunks(form, count)).megabytes:.0f} MB" for count in counts]
+        peaks = [f"{peak_megabytes(command, chunks(form, count)):.0f} MB" for count in counts]
         print(f"| {form}{', with ids' * (role == '--id')} | {' | '.join(peaks)} |", flush=True)
 
 

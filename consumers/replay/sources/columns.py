@@ -75,6 +75,9 @@ def plan(name: str, cells: list[str], reading: Reading) -> Column | None:
         dates = date_reader(name, list(dict.fromkeys(values)), reading.date_format, is_time)
         if dates or is_time:
             return Column(name, absent, dates)
+        if not values and not reading.numbers_only:
+            # Nothing shows yet that "unknown" stands among numbers, and not among words.
+            absent = missing(reading, NULLS + UNKNOWNS)
         if values and all(value in BOOLEANS for value in values):
             return Column(name, absent | BOOLEANS)
         if reading.numbers_only or (name not in reading.known_text and holds_numbers(values)):

@@ -38,6 +38,8 @@ def find_header(sample: list[str], name: str, reading: Reading) -> Header:
             f"--columns names {len(reading.columns)} columns, but the rows of {name} have "
             f"{max(widths)}: name them all, or give the --delimiter"
         )
+    if not header.cells:
+        raise Unreadable(f"{name} has no row that can be read: check its quotes and its --format")
     if not is_text("".join(header.cells)):
         raise Unreadable(f"{name} is not UTF-8 text: give its --encoding, such as cp1252")
     return header
@@ -48,7 +50,7 @@ def header_under(dialect: Dialect, lines: list[str], start: int, reading: Readin
         (number, [tidy(cell) for cell in row])
         for found, numbers in split_rows([lines], dialect, start + 1)
         for number, row in zip(numbers, found, strict=True)
-        if isinstance(row, list) and filled(row)
+        if isinstance(row, list) and any(map(tidy, row))
     ]
     if reading.columns or not rows:
         width = len(reading.columns)

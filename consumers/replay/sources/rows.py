@@ -72,7 +72,9 @@ def split_block(
         try:
             for row in reader:
                 end = start + reader.line_num
-                rows.append(row if end == done + 1 else over_lines(row, lines[done:end], dialect))
+                if end > done + 1 and are_whole_rows(lines[done:end], len(row), dialect):
+                    raise csv.Error("two stray quotes have swallowed the rows between them")
+                rows.append(row)
                 numbers.append(first + done)
                 done = end
         except csv.Error:
@@ -85,10 +87,10 @@ def split_block(
     return rows, numbers, done
 
 
-def over_lines(row: list[str], lines: list[str], dialect: Dialect) -> list[str]:
-    if dialect.delimiter == "\t" and all(line.count("\t") == len(row) - 1 > 0 for line in lines):
-        raise csv.Error("two stray quotes have swallowed the whole rows between them")
-    return [re.sub(r"\r\n?", "\n", cell) for cell in row]
+def are_whole_rows(lines: list[str], width: int, dialect: Dialect) -> bool:
+    """Only tabs show it, since text is full of commas."""
+    tabs = {line.count("\t") for line in lines}
+    return dialect.delimiter == "\t" and width > 1 and tabs == {width - 1}
 
 
 def salvaged(line: str, dialect: Dialect) -> Row:

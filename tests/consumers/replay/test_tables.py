@@ -138,6 +138,7 @@ def test_what_comes_after_the_sample_is_read_rightly_too(path, monkeypatch):
     monkeypatch.setattr(table, "SAMPLE_LINES", 5)
     late = column(path, ["1"] * 30 + ["07919", "2,5", "1,234", "n/a"])[30:]
     assert late == ["07919", 2.5, 1.234, None]
+    assert column(path, ["unknown"] * 30 + ["mobile"])[29:] == ["unknown", "mobile"]
     text = "label\ttext\n" + "a\tplain\n" * 30 + 'a\t"open\nb\tbetween\na\tclose"\n'
     assert [r["text"] for r in read(path, text)[30:]] == ['"open', "between", 'close"']
 
@@ -158,6 +159,12 @@ def test_an_unclosed_quote_does_not_hold_the_whole_file(path):
     records = read(path, 'text,label\n"open,a\n' + ("word " * 200 + ",b\n") * 2500)
     assert isinstance(records[0], BadInput)
     assert [record["label"] for record in records[1:]] == ["b"] * 2500
+
+
+@pytest.mark.parametrize("text", ['"open', "\n\ufeff\n", "sep=;\n"])
+def test_a_file_with_no_readable_row_is_refused(path, text):
+    with pytest.raises(Unreadable, match="no row that can be read"):
+        read(path, text)
 
 
 def test_repeated_and_empty_names_lose_no_column(path):

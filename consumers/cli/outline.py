@@ -80,10 +80,13 @@ def is_leaf(value: Any) -> bool:
 
 
 def inline(value: Any, separator: str = ", ") -> str:
-    if not isinstance(value, (list, tuple, dict)):
+    if not isinstance(value, (list, dict)):
         return shortened(value)
-    items = list(value.items() if isinstance(value, dict) else value)
-    shown = [inline(item, " ") for item in items[:MOST_INLINE]]
+    first = list(value)[:MOST_INLINE]
+    if isinstance(value, dict):
+        shown = [f"{shortened(name)} ({inline(value[name])})" for name in first]
+    else:
+        shown = [inline(item, " ") for item in first]
     if len(value) > MOST_INLINE:
         shown.append(f"and {len(value) - MOST_INLINE:,} more")
     return separator.join(shown) or "-"

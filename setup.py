@@ -1,6 +1,7 @@
 """Compiles each module that has a .pxd beside it. Without a C compiler they run interpreted."""
 
 import os
+import shutil
 import sys
 from pathlib import Path
 
@@ -41,10 +42,17 @@ sources = [
 ]
 # Cython's support code is built once, in this module, and not into each of the others.
 SUPPORT = "streamnb._cython"
+# Cython finds a .pxd by its module's name, which for consumers/ is not its path.
+HEADERS = Path("build", "headers")
+for header in Path("consumers").rglob("*.pxd"):
+    (HEADERS / "streamnb" / header.parent).mkdir(parents=True, exist_ok=True)
+    shutil.copy2(header, HEADERS / "streamnb" / header)
+
 extensions = cythonize(
     [*sources, Extension(SUPPORT, ["build/streamnb/_cython.c"], extra_compile_args=FLAGS)],
     shared_utility_qualified_name=SUPPORT,
     build_dir="build",
+    include_path=[".", str(HEADERS)],
     compiler_directives=DIRECTIVES,
 )
 for extension in extensions:

@@ -3,6 +3,7 @@
 from .engine import Engine
 from .errors import BadInput, StreamnbError
 from .models import COMPILED
+from .models.auto import NaiveBayes
 from .models.bernoulli import BernoulliNB
 from .models.categorical import CategoricalNB
 from .models.complement import ComplementNB
@@ -19,6 +20,7 @@ __all__ = [
     "Engine",
     "GaussianNB",
     "MultinomialNB",
+    "NaiveBayes",
     "StreamnbError",
     "load",
     "save",

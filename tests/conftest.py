@@ -6,6 +6,8 @@ from importlib.machinery import SOURCE_SUFFIXES, FileFinder, SourceFileLoader
 
 from hypothesis import settings
 
+pytest_plugins = ["tests.broker.fixtures"]
+
 
 class SourceFinder:
     @staticmethod

@@ -5,6 +5,7 @@ from __future__ import annotations
 from ..errors import BadInput, show
 from ..stats.arrays import State
 from . import core
+from .auto import NaiveBayes
 from .bernoulli import BernoulliNB
 from .categorical import CategoricalNB
 from .complement import ComplementNB
@@ -15,9 +16,16 @@ from .multinomial import MultinomialNB
 
 __all__ = ["COMPILED", "DEFAULT_MODEL", "MODELS", "Explanation", "Model", "from_state"]
 
-KINDS: list[type[Model]] = [GaussianNB, MultinomialNB, BernoulliNB, CategoricalNB, ComplementNB]
+KINDS: list[type[Model]] = [
+    NaiveBayes,
+    GaussianNB,
+    MultinomialNB,
+    BernoulliNB,
+    CategoricalNB,
+    ComplementNB,
+]
 MODELS = {model.kind: model for model in KINDS}
-DEFAULT_MODEL = "gaussian"
+DEFAULT_MODEL = "auto"
 COMPILED = not core.__file__.endswith(".py")
 
 

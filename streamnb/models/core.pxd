@@ -44,6 +44,8 @@ cdef class Core:
     cdef int add_evidence(self, Py_ssize_t start, Py_ssize_t stop) except -1
     cdef object term_name(self, Py_ssize_t term)
     cdef list new_fields(self)
+    cdef int rehearse(self, Py_ssize_t c, double w) except -1
+    cdef dict shares(self, Py_ssize_t chosen, Py_ssize_t rival)
     cdef int add_row(self, Py_ssize_t c, double weight) except -1
     cdef int remove_row(self, Py_ssize_t c, double weight, bint last) except -1
 

@@ -26,6 +26,8 @@ if not cython.compiled:
     from ..stats.weights import remainder
     from .row import converted
 
+PRIOR = object()  # The key in `shares` of anything that belongs with the prior.
+
 
 class Core:
     """Fading touches no old count: each new record is stored heavier than the one before.
@@ -119,6 +121,7 @@ class Core:
             return
         if self.row.unknown:
             self.fields.check_room(self.new_fields())
+        self.rehearse(c, w)
         if self.half_life > 0:
             self.advance()
         if c < 0:
@@ -163,11 +166,26 @@ class Core:
         with self.lock:
             self.fields.check_room(other.fields.names)
             classes = self.classes.merge(other.classes, factor)
-            self.fields.extend(other.fields.names)
+            self.merge_fields(other.fields.names)
             fields = [self.fields.find(name) for name in other.fields.names]
             self.resize()
             self.merge_statistics(other, fields, classes, factor)
             self.examples += other.examples
+
+    def merge_fields(self, names: list[Any]) -> None:
+        self.fields.extend(names)
+
+    def shares(self, chosen: int, rival: int) -> dict[Any, float]:
+        """Each term's part in the row's log odds of two classes."""
+        shares: dict[Any, float] = {}
+        for term in range(self.prepare()):
+            self.score_term(term)
+            name = self.term_name(term)
+            share = 0.0
+            if self.scores[chosen] != self.scores[rival]:
+                share = self.scores[chosen] - self.scores[rival]
+            shares[name] = shares.get(name, 0.0) + share
+        return shares
 
     def state(self) -> State:
         with self.lock:
@@ -223,6 +241,9 @@ class Core:
     def new_fields(self) -> list[Any]:
         """The row's field names that `fields` would have to make room for."""
         return []
+
+    def rehearse(self, c: int, w: float) -> None:
+        """Meet the row's class, -1 if it is new, while the model is still as it was."""
 
     def add_row(self, c: int, weight: float) -> None:
         """Count the row. This cannot fail, and comes before the class's own weight changes."""

@@ -6,7 +6,7 @@ import math
 from typing import Any, NamedTuple
 
 from ..errors import BadInput, show
-from .core import Core
+from .core import PRIOR, Core
 
 
 class Explanation(NamedTuple):
@@ -39,15 +39,9 @@ def explain(core: Core, x: Any, label: Any, versus: Any) -> Explanation:
         else:
             rival = known(core, versus)
 
-        shares: dict[Any, float] = {}
-        for term in range(core.prepare()):
-            core.score_term(term)
-            name = core.term_name(term)
-            share = 0.0
-            if core.scores[chosen] != core.scores[rival]:
-                share = core.scores[chosen] - core.scores[rival]
-            shares[name] = shares.get(name, 0.0) + share
+        shares = core.shares(chosen, rival)
         prior = core.classes.log_prior[chosen] - core.classes.log_prior[rival]
+        prior += shares.pop(PRIOR, 0.0)
         label, versus = labels[chosen], labels[rival]
 
     if math.isnan(sum(shares.values())):  # Both are impossible, so only their priors differ.

@@ -33,6 +33,11 @@ class Fields:
         """Number the new names, sorted so that the order of a record's keys leaves no trace."""
         self.append(sorted([name for name in names if name not in self.index], key=sort_key))
 
+    def replace(self, f: int, name: Any) -> None:
+        del self.index[self.names[f]]
+        self.names[f] = plain(name)
+        self.index[self.names[f]] = f
+
     def append(self, names: list[Any]) -> None:
         for name in names:
             name = plain(name)

@@ -20,6 +20,7 @@ cdef class Row:
     cdef int read_numbers(self, x, Fields fields) except -1
     cdef inline Py_ssize_t field_at(self, Py_ssize_t position, name, Fields fields) except -2
     cdef Py_ssize_t look_up(self, Py_ssize_t position, name, Fields fields) except -2
+    cdef int forget(self, Py_ssize_t slot) except -1
     cdef inline double number(self, name, value) except? -1
     cdef inline int take(self, Py_ssize_t slot, name, value) except -1
     cdef inline int push(self, Py_ssize_t slot, double value) except -1

@@ -19,6 +19,7 @@ if not cython.compiled:
 
 # Squares of this, times any total weight, still fit a float.
 LARGEST = 1e100
+NO_NAME = object()
 OTHER_NUMBERS = (np.floating, np.integer, np.bool_, Decimal, Real)
 
 
@@ -61,11 +62,17 @@ class Row:
         slot = fields.find(name)
         if slot >= 0 and position < fields.count:
             if position >= len(self.recent_names):
-                self.recent_names += [object()] * (fields.count - len(self.recent_names))
-                self.recent_slots = grown(self.recent_slots, fields.count)
+                self.recent_names += [NO_NAME] * (position + 1 - len(self.recent_names))
+                self.recent_slots = grown(self.recent_slots, position + 1)
             self.recent_names[position] = name
             self.recent_slots[position] = slot
         return slot
+
+    def forget(self, slot: int) -> None:
+        """The slot now stands for another name."""
+        for position in range(len(self.recent_names)):
+            if self.recent_slots[position] == slot:
+                self.recent_names[position] = NO_NAME
 
     def number(self, name: Any, value: Any) -> float:
         """The value as a float, NaN if it is missing."""

@@ -8,16 +8,20 @@ cdef enum:
 
 @cython.final
 cdef class Counts:
-    cdef readonly Py_ssize_t slots, cells, groups, classes
+    cdef readonly Py_ssize_t slots, cells, filled, groups, classes
     cdef int[:, ::1] blocks
     cdef short[::1] owners
     cdef double[::1] amounts, idle, by_class
     cdef double[:, ::1] totals
-    cdef int[::1] kinds
+    cdef int[::1] kinds, spare
 
     cpdef int reserve(self, Py_ssize_t groups, Py_ssize_t classes) except -1
     cpdef Py_ssize_t open(self, Py_ssize_t group) except -1
     cpdef int close(self, Py_ssize_t slot) except -1
+    @cython.locals(first=Py_ssize_t, cell=Py_ssize_t)
+    cpdef bint reopen(self, Py_ssize_t slot, Py_ssize_t group) except -1
+    @cython.locals(first=Py_ssize_t, cell=Py_ssize_t, pooled=double)
+    cpdef double pooled(self, Py_ssize_t slot) except -1
     cpdef Py_ssize_t group_of(self, Py_ssize_t slot) except -1
     @cython.locals(first=Py_ssize_t, size=Py_ssize_t, cell=Py_ssize_t)
     cdef inline Py_ssize_t find(self, Py_ssize_t slot, Py_ssize_t c) except -2
@@ -30,7 +34,9 @@ cdef class Counts:
     cpdef double remove(self, Py_ssize_t slot, Py_ssize_t c, double amount) except -1
     @cython.locals(first=Py_ssize_t, size=Py_ssize_t, cell=Py_ssize_t)
     cdef Py_ssize_t insert(self, Py_ssize_t slot, Py_ssize_t c) except -1
-    cdef Py_ssize_t claim(self, Py_ssize_t room) except -1
+    cdef int release(self, Py_ssize_t first, Py_ssize_t size) except -1
+    @cython.locals(first=Py_ssize_t, room=Py_ssize_t)
+    cdef Py_ssize_t claim(self, int order) except -1
     cpdef double idle_weight(self, Py_ssize_t slot) except -1
     cpdef int set_idle(self, Py_ssize_t slot, double weight) except -1
     cpdef bint is_empty(self, Py_ssize_t slot) except -1
@@ -51,5 +57,5 @@ cdef class Counts:
     )
     cpdef restore(self, state, Py_ssize_t slots, Py_ssize_t group_count, Py_ssize_t classes)
 
-@cython.locals(room=Py_ssize_t)
-cdef Py_ssize_t room_for(Py_ssize_t size) noexcept
+@cython.locals(order=int)
+cdef int order_of(Py_ssize_t size) noexcept

@@ -20,13 +20,15 @@ class Counts:
 
     `totals` adds up each group's counts per class, and `kinds` is its number of open slots.
     `idle` is the weight of the records that named a slot with a count of zero.
+    `filled` is the number of cells above zero. `spare` heads a list of unused blocks for each size.
     """
 
     def __init__(self) -> None:
-        self.slots = self.cells = self.groups = self.classes = 0
+        self.slots = self.cells = self.filled = self.groups = self.classes = 0
         self.blocks = integers(6, 3)
         self.owners = integers(8, dtype=np.int16)
         self.amounts = floats(8)
+        self.spare = integers(32)
         self.idle = floats(1)
         self.totals = floats(1, 2)
         self.kinds = integers(1)
@@ -49,6 +51,19 @@ class Counts:
     def close(self, slot: int) -> None:
         """Forget a slot that holds nothing."""
         self.kinds[self.group_of(slot)] -= 1
+
+    def reopen(self, slot: int, group: int) -> bool:
+        """Empty a slot for a new use, leaving the totals alone. True if it held anything."""
+        first = self.blocks[slot, FIRST]
+        filled = self.filled
+        for cell in range(first, first + self.blocks[slot, SIZE]):
+            self.filled -= self.amounts[cell] > 0
+        self.release(first, self.blocks[slot, SIZE])
+        self.close(slot)
+        self.kinds[group] += 1
+        self.blocks[slot, GROUP] = group
+        self.blocks[slot, SIZE] = 0
+        return self.filled < filled
 
     def group_of(self, slot: int) -> int:
         return self.blocks[slot, GROUP]
@@ -79,6 +94,13 @@ class Counts:
             pooled += self.amounts[cell]
         return pooled
 
+    def pooled(self, slot: int) -> float:
+        pooled = 0.0
+        first = self.blocks[slot, FIRST]
+        for cell in range(first, first + self.blocks[slot, SIZE]):
+            pooled += self.amounts[cell]
+        return pooled
+
     def pooled_total(self, group: int) -> float:
         pooled = 0.0
         for c in range(self.classes):
@@ -92,6 +114,7 @@ class Counts:
             cell = self.insert(slot, c)
         before = self.amounts[cell]
         self.amounts[cell] = before + amount
+        self.filled += before == 0 and amount > 0
         self.totals[self.blocks[slot, GROUP], c] += amount
         return before
 
@@ -102,17 +125,19 @@ class Counts:
             return 0.0
         before, group = self.amounts[cell], self.group_of(slot)
         self.amounts[cell] = max(remainder(before, amount), 0.0)
+        self.filled -= before > 0 and self.amounts[cell] == 0
         self.totals[group, c] = max(remainder(self.totals[group, c], min(amount, before)), 0.0)
         return before
 
     def insert(self, slot: int, c: int) -> int:
         first = self.blocks[slot, FIRST]
         size = self.blocks[slot, SIZE]
-        if size == 0 or size == room_for(size):
-            start = self.claim(room_for(size + 1))
+        if size == 0 or size == 1 << order_of(size):
+            start = self.claim(order_of(size + 1))
             for offset in range(size):
                 self.owners[start + offset] = self.owners[first + offset]
                 self.amounts[start + offset] = self.amounts[first + offset]
+            self.release(first, size)
             first = start
             self.blocks[slot, FIRST] = start
         cell = first + size
@@ -125,7 +150,18 @@ class Counts:
         self.blocks[slot, SIZE] = size + 1
         return cell
 
-    def claim(self, room: int) -> int:
+    def release(self, first: int, size: int) -> None:
+        if size > 0:
+            order = order_of(size)
+            self.amounts[first] = -self.spare[order]  # Below zero, where no count can be.
+            self.spare[order] = first + 1
+
+    def claim(self, order: int) -> int:
+        first = self.spare[order] - 1
+        if first >= 0:
+            self.spare[order] = int(-self.amounts[first])
+            return first
+        room = 1 << order
         if self.cells + room > len(self.amounts):
             self.owners = grown(self.owners, self.cells + room)
             self.amounts = grown(self.amounts, self.cells + room)
@@ -142,7 +178,7 @@ class Counts:
             self.idle[slot] = weight
 
     def is_empty(self, slot: int) -> bool:
-        return self.idle_weight(slot) == 0 and self.gather(slot) == 0
+        return self.idle_weight(slot) == 0 and self.pooled(slot) == 0
 
     def merge_slot(
         self, slot: int, other: Counts, theirs: int, classes: list[int], factor: float
@@ -155,7 +191,8 @@ class Counts:
         self.set_idle(slot, self.idle_weight(slot) + other.idle_weight(theirs) * factor)
 
     def fade(self, factor: float) -> None:
-        fill(self.amounts, faded(used(self.amounts, self.cells), factor))
+        amounts = used(self.amounts, self.cells)
+        np.copyto(amounts, faded(amounts, factor), where=amounts > 0)
         fill(self.idle, faded(np.asarray(self.idle), factor))
         fill(self.totals, faded(np.asarray(self.totals), factor))
 
@@ -168,6 +205,8 @@ class Counts:
                     self.amounts[kept] = self.amounts[cell]
                     self.owners[kept] = self.owners[cell] - (self.owners[cell] > dropped)
                     kept += 1
+                else:
+                    self.filled -= self.amounts[cell] > 0
             self.blocks[slot, SIZE] = kept - first
         self.classes -= 1
         for group in range(self.groups):
@@ -209,14 +248,15 @@ class Counts:
         groups = stored(state, "groups", np.int32, (slots,), highest=group_count - 1).data
         cells = (int(np.sum(state["sizes"], dtype=np.int64)),)
         owners = stored(state, "owners", np.int16, cells, highest=classes - 1).data
-        amounts = stored(state, "amounts", np.float64, cells).data
+        amounts = stored(state, "amounts", np.float64, cells, lowest=5e-324).data
+        self.filled = cells[0]
         idle = stored(state, "idle", np.float64, (min(len(state["idle"]), slots),))
         self.blocks = grown(self.blocks, slots)
         source = 0
         for slot in range(slots):
             self.open(groups[slot])
             if sizes[slot] > 0:
-                first = self.claim(room_for(sizes[slot]))
+                first = self.claim(order_of(sizes[slot]))
                 self.blocks[slot, FIRST] = first
                 self.blocks[slot, SIZE] = sizes[slot]
                 for cell in range(first, first + sizes[slot]):
@@ -230,8 +270,9 @@ class Counts:
         fill(self.totals, stored(state, "totals", np.float64, (group_count, classes)))
 
 
-def room_for(size: int) -> int:
-    room = 2
-    while room < size:
-        room *= 2
-    return room
+def order_of(size: int) -> int:
+    """A block of this size has room for 2 to the power of this."""
+    order = 1
+    while 1 << order < size:
+        order += 1
+    return order

@@ -6,6 +6,7 @@ cdef object WIDE
 
 cpdef uint64_t mixed(uint64_t key, uint64_t part) noexcept
 cpdef uint64_t span_key(str text, Py_ssize_t start, Py_ssize_t stop, uint64_t seed) except 0
-@cython.locals(whole=int64_t, key=uint64_t)
+cpdef uint64_t whole_key(int64_t whole, uint64_t seed) noexcept
+@cython.locals(key=uint64_t)
 cpdef uint64_t key_of(value, uint64_t seed) except 0
 cdef uint64_t other_key(value, uint64_t seed) except 0

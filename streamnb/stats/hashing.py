@@ -32,12 +32,16 @@ def span_key(text: str, start: int, stop: int, seed: int) -> int:
     return key
 
 
+def whole_key(whole: int, seed: int) -> int:
+    """Keys keep the order of integers, and so of a matrix's columns."""
+    return ((seed + MIDDLE + whole) & MASK) or 1
+
+
 def key_of(value: Any, seed: int) -> int:
     if type(value) is str:
         return span_key(value, 0, len(value), seed)
     if type(value) is int and -WIDE < value < WIDE:
-        whole = value  # Keys keep the order of integers, and so of a matrix's columns.
-        return ((seed + MIDDLE + whole) & MASK) or 1
+        return whole_key(value, seed)
     if isinstance(value, tuple):
         key = mixed(seed, TUPLE)
         for part in value:

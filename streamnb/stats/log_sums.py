@@ -25,9 +25,9 @@ class LogSums:
 
     def add(self, c: int, probability: float, times: float) -> None:
         """Add `times` log(`probability`)."""
-        if times == 1 and probability > 1e-100:
+        if times == 1 and 1e-100 < probability < 1e100:
             self.products[c] *= probability
-            if self.products[c] < 1e-200:
+            if not 1e-200 < self.products[c] < 1e200:
                 self.sums[c] += log(self.products[c])
                 self.products[c] = 1.0
         else:

@@ -20,13 +20,15 @@ cdef class Moments:
     cdef int update_each(
         self, int[::1] fields, double[::1] values, Py_ssize_t size, Py_ssize_t c, double weight
     ) except -1
-    cdef inline int absorb(self, Py_ssize_t f, Py_ssize_t c, double weight, double mean, double m2) except -1
+    cdef int absorb(self, Py_ssize_t f, Py_ssize_t c, double weight, double mean, double m2) except -1
     cpdef double variance(self, Py_ssize_t f, Py_ssize_t c) except -1
     @cython.locals(total=double, offset=double, m2=double)
     cpdef int pool(self, Py_ssize_t f) except -1
     @cython.locals(mean=double)
     cpdef bint remove(self, Py_ssize_t f, Py_ssize_t c, double value, double weight) except -1
     cpdef bint can_remove(self, Py_ssize_t f, Py_ssize_t c, double value, double weight) except -1
+    cdef int shrink(self, Py_ssize_t f, Py_ssize_t c, double keep) except -1
+    cdef int clear(self, Py_ssize_t f) except -1
     cdef int put(self, Py_ssize_t f, Py_ssize_t c, double weight, double mean, double m2) except -1
 
 cdef double beyond_rounding(double variance, double mean) noexcept

@@ -53,14 +53,18 @@ class Moments:
         """The population variance, and 0 for a cell that is empty or holds one value."""
         if self.cells[f, c, M2] == 0:
             return 0.0
-        return beyond_rounding(self.cells[f, c, M2] / self.cells[f, c, WEIGHT], self.cells[f, c, MEAN])
+        return beyond_rounding(
+            self.cells[f, c, M2] / self.cells[f, c, WEIGHT], self.cells[f, c, MEAN]
+        )
 
     def pool(self, f: int) -> None:
         """Set `pooled_mean` and `pooled_variance` to the field's, over all classes."""
         total = origin = offset = m2 = 0.0
         for c in range(self.classes):
             if total == 0:
-                origin = self.cells[f, c, MEAN]  # Offsets from one class's mean keep a constant exact.
+                origin = self.cells[
+                    f, c, MEAN
+                ]  # Offsets from one class's mean keep a constant exact.
             total += self.cells[f, c, WEIGHT]
             offset += self.cells[f, c, WEIGHT] * (self.cells[f, c, MEAN] - origin)
         self.pooled_mean = self.pooled_variance = 0.0
@@ -73,7 +77,11 @@ class Moments:
 
     def remove(self, f: int, c: int, value: float, weight: float) -> bool:
         """Undo an update. False means that the cell is now meaningless: ask `can_remove` first."""
-        before, old_mean, old_m2 = self.cells[f, c, WEIGHT], self.cells[f, c, MEAN], self.cells[f, c, M2]
+        before, old_mean, old_m2 = (
+            self.cells[f, c, WEIGHT],
+            self.cells[f, c, MEAN],
+            self.cells[f, c, M2],
+        )
         left = remainder(before, weight)
         if left <= 0:
             self.put(f, c, 0.0, 0.0, 0.0)
@@ -103,6 +111,14 @@ class Moments:
         self.put(f, c, before, mean, m2)
         return possible
 
+    def shrink(self, f: int, c: int, keep: float) -> None:
+        self.cells[f, c, WEIGHT] *= keep
+        self.cells[f, c, M2] *= keep
+
+    def clear(self, f: int) -> None:
+        for c in range(self.classes):
+            self.put(f, c, 0.0, 0.0, 0.0)
+
     def put(self, f: int, c: int, weight: float, mean: float, m2: float) -> None:
         self.cells[f, c, WEIGHT] = weight
         self.cells[f, c, MEAN] = mean
@@ -114,7 +130,7 @@ class Moments:
         for f in range(theirs.fields):
             for c in range(theirs.classes):
                 weight = theirs.cells[f, c, WEIGHT] * factor
-                if weight > 0:
+                if weight > 0 and fields[f] >= 0:
                     m2 = theirs.cells[f, c, M2] * factor
                     self.absorb(fields[f], classes[c], weight, theirs.cells[f, c, MEAN], m2)
 

@@ -18,8 +18,13 @@ cdef class Vocabulary:
     cdef inline Py_ssize_t home(self, uint64_t key, int bits) noexcept
     @cython.locals(position=Py_ssize_t)
     cpdef Py_ssize_t find(self, uint64_t key) except -2
-    @cython.locals(end=Py_ssize_t, letter="unsigned char")
+    @cython.locals(end=Py_ssize_t)
     cpdef Py_ssize_t open(self, uint64_t key, bytes name) except -1
+    cpdef int replace(self, Py_ssize_t slot, uint64_t key, bytes name) except -1
+    @cython.locals(end=Py_ssize_t, letter="unsigned char")
+    cdef int write(self, Py_ssize_t slot, uint64_t key, bytes name) except -1
+    @cython.locals(hole=Py_ssize_t, position=Py_ssize_t, mask=Py_ssize_t)
+    cdef int displace(self, Py_ssize_t slot, int[::1] table, int bits) except -1
     cpdef int close(self, Py_ssize_t slot) except -1
     @cython.locals(position=Py_ssize_t)
     cdef int place(self, Py_ssize_t slot, int[::1] table, int bits) except -1

@@ -53,13 +53,8 @@ class Vocabulary:
             self.name_ends = grown(self.name_ends, slot + 2)
         if end + len(name) > len(self.letters):
             self.letters = grown(self.letters, end + len(name))
-        for letter in name:
-            self.letters[end] = letter
-            end += 1
-        self.keys[slot] = key
-        self.name_ends[slot + 1] = end
+        self.write(slot, key, name)
         self.count += 1
-        self.place(slot, self.table, self.bits)
         if 2 * self.count > len(self.table):
             self.move_some()
         return slot
@@ -67,6 +62,39 @@ class Vocabulary:
     def close(self, slot: int) -> None:
         self.keys[slot] = 0
         self.closed += 1
+
+    def replace(self, slot: int, key: int, name: bytes) -> None:
+        """Give a slot to another token, whose name is as long as the old one."""
+        self.displace(slot, self.table, self.bits)
+        if slot < self.moved:
+            self.displace(slot, self.larger, self.bits + 1)
+        self.write(slot, key, name)
+        if slot < self.moved:
+            self.place(slot, self.larger, self.bits + 1)
+
+    def write(self, slot: int, key: int, name: bytes) -> None:
+        end = self.name_ends[slot]
+        for letter in name:
+            self.letters[end] = letter
+            end += 1
+        self.name_ends[slot + 1] = end
+        self.keys[slot] = key
+        self.place(slot, self.table, self.bits)
+
+    def displace(self, slot: int, table: memoryview[int], bits: int) -> None:
+        """Take a slot out, and move up the entries that had to pass it."""
+        mask = len(table) - 1
+        hole = self.home(self.keys[slot], bits)
+        while table[hole] != slot + 1:
+            hole = (hole + 1) & mask
+        position = (hole + 1) & mask
+        while table[position]:
+            home = self.home(self.keys[table[position] - 1], bits)
+            if (position - home) & mask >= (position - hole) & mask:
+                table[hole] = table[position]
+                hole = position
+            position = (position + 1) & mask
+        table[hole] = 0
 
     def place(self, slot: int, table: memoryview[int], bits: int) -> None:
         if self.keys[slot] != 0:
@@ -137,6 +165,8 @@ def spelled(name: Any) -> bytes:
         name = plain(name)
     if isinstance(name, str):
         return name.encode("utf-8", "surrogatepass")
+    if isinstance(name, float) and name.is_integer():
+        name = int(name)
     if isinstance(name, int) and name.bit_length() > 1000:
         return hex(name).encode()
     return NOT_TEXT + (str(name) if type(name) is int else json.dumps(name, default=repr)).encode()

@@ -229,7 +229,7 @@ def test_weight_zero_changes_nothing(make):
 
 @every_kind
 def test_labels_keep_pythons_equality_and_their_types(make, tmp_path):
-    model = taught(make(), [({1: 1, "1": 2}, y) for y in (True, 1, "1")])
+    model = taught(make(), [({1: 1 + i % 2, "1": 2 + i}, y) for i, y in enumerate((True, 1, "1"))])
     save(model, tmp_path / "model")
     for copy in (model, load(tmp_path / "model"), pickle.loads(pickle.dumps(model))):
         assert copy.class_counts == {True: 2, "1": 1}

@@ -1,0 +1,54 @@
+"""score(c) = log P(c) + Σ weight[view] * evidence[view, c], over several views of each field"""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Any
+
+from ...errors import BadInput, show
+from ...stats.keys import plain
+from ..model import Model
+from ..settings import Priors, number
+from .core import AutoCore
+from .reading import KINDS
+
+
+class NaiveBayes(Model):
+    """Naive Bayes for raw records, with probabilities that can be acted on.
+
+    It takes numbers, booleans, categories, text, lists of tags and nested objects as they come.
+    `fields` sets a field's kind: category, text, count, gaussian or ignored.
+
+    >>> model = NaiveBayes()
+    >>> model.learn_one({"amount": 980.5, "shop": {"land": "XX"}, "note": "gift cards"}, "fraud")
+    >>> model.learn_one({"amount": 12.3, "shop": {"land": "FR"}, "note": "some bread"}, "fine")
+    >>> model.predict_one({"amount": 700, "note": "more GIFT CARDS"})
+    'fraud'
+    """
+
+    kind = "auto"
+    fields: dict[Any, str] | None
+    max_tokens: int
+
+    def __init__(
+        self,
+        *,
+        fields: Mapping[Any, str] | None = None,
+        priors: Priors = "learned",
+        half_life: float | None = None,
+        max_tokens: int = 1_000_000,
+    ) -> None:
+        max_tokens = int(number("max_tokens", max_tokens, 100, 1e8))
+        kinds = checked_kinds(fields)
+        Model.__init__(self, AutoCore, priors, half_life, fields=kinds, max_tokens=max_tokens)
+
+
+def checked_kinds(fields: Mapping[Any, str] | None) -> dict[Any, str] | None:
+    if fields is not None and not isinstance(fields, Mapping):
+        raise BadInput(f"fields is {show(fields)}: give a dict of field names and their kinds")
+    for name, kind in (fields or {}).items():
+        if not isinstance(kind, str) or kind.lower() not in KINDS:
+            raise BadInput(
+                f"field {show(name)} is given the kind {show(kind)}: choose from {', '.join(KINDS)}"
+            )
+    return {plain(name): kind.lower() for name, kind in fields.items()} if fields else None

@@ -1,0 +1,174 @@
+"""The views of one record, and the weights that say how far each is to be believed.
+
+score(c) = log prior(c) + Σ weight[view] * evidence[view, c]
+"""
+
+from __future__ import annotations
+
+import cython
+import numpy as np
+
+from ...stats.arrays import State, fill, floats, grown, integers, stored, used
+
+if not cython.compiled:
+    from math import inf, sqrt
+
+    PRESENCE, NORMAL, HISTOGRAM, CATEGORY, WORDS, PAIRS, TRIPLES = range(7)
+    WORDS_ROOT, PAIRS_ROOT, TRIPLES_ROOT, RECENT, LATEST, VIEWS = range(7, 13)
+
+# Each view's name, first weight and learning step. A sum over a text is large, so it gets little.
+VIEW_TABLE = [
+    ("presence", 0.5, 0.35),
+    ("normal", 0.2, 0.35),
+    ("histogram", 0.35, 0.35),
+    ("category", 0.6, 0.35),
+    *[(name, 0.03, 0.01) for name in ("words", "pairs", "triples")],
+    *[(f"{name}, damped", 0.5, 0.05) for name in ("words", "pairs", "triples")],
+    ("recent", 0.15, 0.35),
+    ("latest", 0.05, 0.35),
+]
+FIRST_WEIGHTS = np.array([weight for _, weight, _ in VIEW_TABLE]).data
+STEPS = np.array([step for _, _, step in VIEW_TABLE]).data
+LEAST_WEIGHT = -0.5  # A little below zero, so that a field can correct for one that it overlaps.
+
+
+class Evidence:
+    """Term `t` is view `views[t]` of row `owners[t]`. Its evidence is `scales[t] * table[t]`.
+
+    Row `f + 1` of the weights belongs to field `f`, and row 0 to what is said of the labels alone.
+    """
+
+    def __init__(self) -> None:
+        self.count = self.rows = self.classes = 0
+        self.table = floats(8, 2)
+        self.scales = floats(8)
+        self.owners = integers(8)
+        self.views = integers(8)
+        self.weights = floats(1, VIEWS)
+        self.squares = floats(1, VIEWS)
+        self.errors = floats(2)
+        self.sums = floats(2)
+        self.trust = 1.0
+
+    def reserve(self, fields: int, classes: int) -> None:
+        self.classes = classes
+        self.table = grown(self.table, len(self.scales), classes)
+        self.errors = grown(self.errors, classes)
+        self.sums = grown(self.sums, classes)
+        self.weights = grown(self.weights, fields + 1)
+        self.squares = grown(self.squares, fields + 1)
+        for row in range(self.rows, fields + 1):
+            self.reset(row - 1)
+        self.rows = fields + 1
+
+    def reset(self, f: int) -> None:
+        for view in range(VIEWS):
+            self.weights[f + 1, view] = FIRST_WEIGHTS[view] if f >= 0 else 0.0
+            self.squares[f + 1, view] = 0.0
+
+    def open(self, f: int, view: int, scale: float) -> int:
+        """A new term, whose row of `table` the caller fills."""
+        if self.count == len(self.scales):
+            self.grow()
+        self.owners[self.count] = f + 1
+        self.views[self.count] = view
+        self.scales[self.count] = scale
+        self.count += 1
+        return self.count - 1
+
+    def grow(self) -> None:
+        self.table = grown(self.table, 2 * self.count)
+        self.scales = grown(self.scales, 2 * self.count)
+        self.owners = grown(self.owners, 2 * self.count)
+        self.views = grown(self.views, 2 * self.count)
+
+    def soften(self, term: int, highest: float) -> None:
+        """For a term that holds fourth roots of likelihoods, the largest of which is given.
+
+        4 (root / highest - 1) is the log likelihood near the best class, and never below -4,
+        so one wild field cannot decide alone.
+        """
+        self.scales[term] = 4 / highest if highest > 1e-300 else 0.0
+
+    def weight_of(self, term: int) -> float:
+        return self.weights[self.owners[term], self.views[term]] * self.scales[term]
+
+    def damp(self) -> None:
+        """The more views there are, the more they repeat each other."""
+        if self.count > 16:
+            factor = 4 / sqrt(self.count)
+            for term in range(self.count):
+                self.scales[term] *= factor
+
+    def add_up(self, records: float) -> None:
+        """Fill `sums`. Few records cannot support long odds: `trust` keeps the lead of the best
+        class under sqrt((records + 10) / 6), and is close to 1 in a model that has seen many.
+        """
+        for c in range(self.classes):
+            self.sums[c] = 0.0
+        for term in range(self.count):
+            weight = self.weight_of(term)
+            for c in range(self.classes):
+                self.sums[c] += weight * self.table[term, c]
+        best = second = -inf
+        for c in range(self.classes):
+            second = max(second, min(best, self.sums[c]))
+            best = max(best, self.sums[c])
+        lead = best - second if self.classes > 1 else 0.0
+        self.trust = 1 / sqrt(1 + 6 * lead * lead / (records + 10))
+        for c in range(self.classes):
+            self.sums[c] *= self.trust
+
+    def train(self, probabilities: memoryview[float], truth: int, w: float, pace: float) -> None:
+        """One AdaGrad step down the log loss. Copies of a field come to share one weight."""
+        for c in range(self.classes):
+            self.errors[c] = w * (probabilities[c] - (c == truth))
+        for term in range(self.count):
+            slope = 0.0
+            for c in range(self.classes):
+                slope += self.errors[c] * self.table[term, c]
+            slope *= self.scales[term]
+            row = self.owners[term]
+            view = self.views[term]
+            squares = 0.9995 * self.squares[row, view] + slope * slope
+            self.squares[row, view] = squares
+            weight = self.weights[row, view] - pace * STEPS[view] * slope / sqrt(squares + 8)
+            self.weights[row, view] = max(weight, LEAST_WEIGHT) if row > 0 else weight
+
+    def merge(self, other: Evidence, theirs: int, f: int, share: float) -> None:
+        """Move a field's weights toward another model's, which saw this share of its records."""
+        for view in range(VIEWS):
+            self.weights[f + 1, view] *= 1 - share
+            self.weights[f + 1, view] += share * other.weights[theirs + 1, view]
+            self.squares[f + 1, view] *= 1 - share
+            self.squares[f + 1, view] += share * other.squares[theirs + 1, view]
+
+    def trained_weights(self, f: int) -> dict[str, float]:
+        return {
+            VIEW_TABLE[view][0]: self.weights[f + 1, view]
+            for view in range(VIEWS)
+            if self.squares[f + 1, view] > 0
+        }
+
+    def state(self) -> State:
+        return {
+            "weights": used(self.weights, self.rows).copy(),
+            "squares": used(self.squares, self.rows).copy(),
+        }
+
+    def restore(self, state: State) -> None:
+        shape = (self.rows, len(VIEW_TABLE))
+        fill(self.weights, stored(state, "weights", np.float64, shape, -1e15, 1e15))
+        fill(self.squares, stored(state, "squares", np.float64, shape))
+
+
+def root_likelihood(
+    count: float, total: float, pooled: float, pooled_total: float, unit: float
+) -> float:
+    """The fourth root of a counted value's likelihood in one class, up to a constant.
+
+    Its share of the class is drawn toward its share of all classes by 6 records. The floor keeps
+    a value that was seen once from ruling out every other class.
+    """
+    share = (count + 6 * unit * pooled / pooled_total) / (total + 6 * unit)
+    return sqrt(sqrt(share * pooled_total + 0.15 * unit))

@@ -1,0 +1,28 @@
+cimport cython
+from libc.math cimport INFINITY as inf, exp, log
+
+from ...stats.histogram cimport POOLED, Histogram
+from ...stats.moments cimport MEAN, WEIGHT
+from .evidence cimport HISTOGRAM, LATEST, NORMAL, RECENT, Evidence, root_likelihood
+from .normal cimport NormalView
+from .reading cimport AS_COUNT, BY_VALUE, Reading
+
+
+@cython.final
+cdef class Numbers:
+    cdef bint drifts
+    cdef Histogram histogram
+    cdef NormalView normal, recent, latest
+    cdef list normals
+    cdef int[::1] bins
+
+    cdef int look_up(self, Reading reading) except -1
+    cdef int weigh(self, Reading reading, Evidence evidence, double unit) except -1
+    @cython.locals(highest=double, root=double)
+    cdef int weigh_bin(self, Py_ssize_t f, Py_ssize_t b, Evidence evidence, double unit) except -1
+    @cython.locals(highest=double, mean=double)
+    cdef int weigh_count(self, Py_ssize_t f, double value, Evidence evidence, double unit) except -1
+    cdef int learn(self, Reading reading, Py_ssize_t c, double weight, double unit) except -1
+    cdef int unlearn(self, Reading reading, Py_ssize_t c, double weight, double unit) except -1
+    cpdef bint has(self, Py_ssize_t f) except -1
+    cpdef merge(self, Numbers other, list fields, list classes, double factor, double unit)

@@ -1,0 +1,31 @@
+cimport cython
+
+from .weights cimport remainder
+
+cdef enum:
+    LOW, HIGH, POOLED
+
+
+
+@cython.final
+cdef class Histogram:
+    cdef readonly Py_ssize_t fields, classes, most
+    cdef int[::1] sizes
+    cdef double[:, :, ::1] bins, counts
+
+    @cython.locals(b=Py_ssize_t, left=size_t, half=Py_ssize_t)
+    cpdef Py_ssize_t below(self, Py_ssize_t f, double value) except -1
+    cdef Py_ssize_t nearest(self, Py_ssize_t f, double value, Py_ssize_t b) except -1
+    cpdef int update(
+        self, Py_ssize_t f, Py_ssize_t c, double value, double weight, Py_ssize_t b
+    ) except -1
+    @cython.locals(later=Py_ssize_t)
+    cdef int open(self, Py_ssize_t f, Py_ssize_t b, double value) except -1
+    @cython.locals(first=Py_ssize_t, lightest=double)
+    cdef int join_lightest(self, Py_ssize_t f) except -1
+    cdef inline int copy_bin(self, Py_ssize_t f, Py_ssize_t source, Py_ssize_t target) except -1
+    cpdef int remove(self, Py_ssize_t f, Py_ssize_t c, double value, double weight) except -1
+    cpdef tuple row(self, Py_ssize_t f)
+    cpdef int clear(self, Py_ssize_t f) except -1
+    @cython.locals(theirs=Py_ssize_t, f=Py_ssize_t)
+    cpdef merge(self, Histogram other, list fields, list classes, double factor)

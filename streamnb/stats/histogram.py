@@ -1,0 +1,176 @@
+"""A few bins for each field, shared by all classes, that follow the values as they come."""
+
+from __future__ import annotations
+
+import cython
+import numpy as np
+from numpy.typing import NDArray
+
+from ..errors import BadInput
+from .arrays import State, drop_column, faded, fill, floats, grown, integers, stored, used
+
+if not cython.compiled:
+    from .weights import remainder
+
+    LOW, HIGH, POOLED = range(3)
+
+BINS = 32
+
+
+class Histogram:
+    """A bin is an interval of values that were seen. A value inside none opens its own.
+
+    Past `BINS`, the two neighbours that hold least join. So counts stay exact, a field of few
+    values has a bin for each, and the order of arrival matters little.
+    """
+
+    def __init__(self) -> None:
+        self.fields = self.classes = 0
+        self.most = BINS
+        self.sizes = integers(1)
+        self.bins = floats(1, BINS + 1, 3)
+        self.counts = floats(1, BINS + 1, 2)
+
+    def reserve(self, fields: int, classes: int) -> None:
+        self.fields, self.classes = fields, classes
+        self.sizes = grown(self.sizes, fields)
+        self.bins = grown(self.bins, fields)
+        self.counts = grown(self.counts, fields, BINS + 1, classes)
+
+    def below(self, f: int, value: float) -> int:
+        """The last bin that starts at or below the value, or else the first."""
+        b, left = 0, self.sizes[f]
+        while left > 1:
+            half = left // 2
+            b += half * (self.bins[f, b + half, LOW] <= value)
+            left -= half
+        return b
+
+    def nearest(self, f: int, value: float, b: int) -> int:
+        """`b` is `below(f, value)`."""
+        past = value - self.bins[f, b, HIGH]
+        return b + (past > 0 and b + 1 < self.sizes[f] and self.bins[f, b + 1, LOW] - value < past)
+
+    def update(self, f: int, c: int, value: float, weight: float, b: int) -> None:
+        """`b` is `below(f, value)`."""
+        if self.sizes[f] == 0 or value < self.bins[f, b, LOW]:
+            self.open(f, b, value)
+        elif value > self.bins[f, b, HIGH]:
+            b += 1
+            self.open(f, b, value)
+        self.counts[f, b, c] += weight
+        self.bins[f, b, POOLED] += weight
+        if self.sizes[f] > self.most:
+            self.join_lightest(f)
+
+    def open(self, f: int, b: int, value: float) -> None:
+        for later in range(self.sizes[f], b, -1):
+            self.copy_bin(f, later - 1, later)
+        self.sizes[f] += 1
+        self.bins[f, b, LOW] = value
+        self.bins[f, b, HIGH] = value
+        self.bins[f, b, POOLED] = 0.0
+        for c in range(self.classes):
+            self.counts[f, b, c] = 0.0
+
+    def join_lightest(self, f: int) -> None:
+        first, lightest = 0, self.bins[f, 0, POOLED] + self.bins[f, 1, POOLED]
+        for b in range(1, self.most):
+            pair = self.bins[f, b, POOLED] + self.bins[f, b + 1, POOLED]
+            if pair < lightest:
+                first, lightest = b, pair
+        self.bins[f, first, HIGH] = self.bins[f, first + 1, HIGH]
+        self.bins[f, first, POOLED] = lightest
+        for c in range(self.classes):
+            self.counts[f, first, c] += self.counts[f, first + 1, c]
+        for b in range(first + 1, self.most):
+            self.copy_bin(f, b + 1, b)
+        self.sizes[f] = self.most
+
+    def copy_bin(self, f: int, source: int, target: int) -> None:
+        for column in range(3):
+            self.bins[f, target, column] = self.bins[f, source, column]
+        for c in range(self.classes):
+            self.counts[f, target, c] = self.counts[f, source, c]
+
+    def remove(self, f: int, c: int, value: float, weight: float) -> None:
+        """Take away what the value's bin holds of `weight`. Bins that joined stay joined."""
+        if self.sizes[f] > 0:
+            b = self.nearest(f, value, self.below(f, value))
+            self.counts[f, b, c] = max(remainder(self.counts[f, b, c], weight), 0.0)
+            self.bins[f, b, POOLED] = 0.0
+            for c in range(self.classes):
+                self.bins[f, b, POOLED] += self.counts[f, b, c]
+            if self.bins[f, b, POOLED] == 0:
+                self.sizes[f] -= 1
+                for later in range(b, self.sizes[f]):
+                    self.copy_bin(f, later + 1, later)
+
+    def clear(self, f: int) -> None:
+        self.sizes[f] = 0
+
+    def merge(self, other: Histogram, fields: list[int], classes: list[int], factor: float) -> None:
+        """Add another table, whose rows and columns are `fields` and `classes` here."""
+        for theirs, f in enumerate(fields):
+            if f < 0 or other.sizes[theirs] == 0:
+                continue
+            edges, their_counts = other.row(theirs)
+            counts = np.zeros((len(edges), self.classes))
+            counts[:, classes] = their_counts * factor
+            if self.sizes[f] > 0:
+                edges, counts = rebinned([self.row(f), (edges, counts)])
+            self.sizes[f] = len(edges)
+            np.asarray(self.bins)[f, : len(edges)] = np.column_stack([edges, counts.sum(axis=1)])
+            np.asarray(self.counts)[f, : len(edges), : self.classes] = counts
+
+    def row(self, f: int) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+        size = self.sizes[f]
+        return np.asarray(self.bins)[f, :size, :2], np.asarray(self.counts)[
+            f, :size, : self.classes
+        ]
+
+    def fade(self, factor: float) -> None:
+        fill(self.counts, faded(np.asarray(self.counts), factor))
+        pooled = np.asarray(self.bins)[:, :, POOLED]
+        pooled[...] = faded(pooled, factor)
+
+    def drop_class(self, c: int) -> None:
+        drop_column(self.counts, c)
+        self.classes -= 1
+
+    def state(self) -> State:
+        sizes = used(self.sizes, self.fields).copy()
+        in_use = np.arange(BINS + 1) < sizes[:, None]
+        return {
+            "sizes": sizes,
+            "bins": used(self.bins, self.fields)[in_use],
+            "counts": used(self.counts, self.fields, BINS + 1, self.classes)[in_use],
+        }
+
+    def restore(self, state: State) -> None:
+        sizes = stored(state, "sizes", np.int32, (self.fields,), highest=BINS)
+        in_use, total = np.arange(BINS + 1) < sizes[:, None], int(sizes.sum())
+        bins = stored(state, "bins", np.float64, (total, 3), lowest=-1e300)
+        if np.any(bins[:, POOLED] < 0):
+            raise BadInput("the stored bins have negative weights")
+        counts = stored(state, "counts", np.float64, (total, self.classes))
+        fill(self.sizes, sizes)
+        used(self.bins, self.fields)[in_use] = bins
+        used(self.counts, self.fields, BINS + 1, self.classes)[in_use] = counts
+
+
+def rebinned(
+    rows: list[tuple[NDArray[np.float64], NDArray[np.float64]]],
+) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+    """One set of bins from several, each bin taken as four evenly spaced values."""
+    edges, counts = (np.concatenate(parts) for parts in zip(*rows, strict=True))
+    points, places = np.unique(np.linspace(edges[:, 0], edges[:, 1], 4).T, return_inverse=True)
+    at_points = np.zeros((len(points), counts.shape[1]))
+    np.add.at(at_points, places.ravel(), np.repeat(counts / 4, 4, axis=0))
+    starts, pooled = list(range(len(points))), at_points.sum(axis=1).tolist()
+    while len(starts) > BINS:
+        first = int(np.argmin(np.add(pooled[: len(pooled) - 1], pooled[1:])))
+        pooled[first] += pooled.pop(first + 1)
+        del starts[first + 1]
+    lasts = np.append(starts[1:], len(points)).astype(int) - 1
+    return np.column_stack([points[starts], points[lasts]]), np.add.reduceat(at_points, starts)

@@ -8,6 +8,7 @@ from typing import Any
 
 import click
 
+from ..kafka.clients.tuning import collect_less_often
 from ..kafka.config import Config
 from ..kafka.status import Status
 from ..kafka.worker import Worker
@@ -66,6 +67,7 @@ def command(cluster: Cluster, options: EngineOptions, no_learn: bool, **settings
     logging.getLogger("streamnb").setLevel(logging.INFO)
     for client in ("kafka", "librdkafka"):
         logging.getLogger(client).setLevel(logging.CRITICAL + 1)
+    collect_less_often()
     stop = stop_on_signal()
     with closing(cluster.connect()) as connection:
         Worker(connection, config, Status()).run(stop)

@@ -232,7 +232,9 @@ class ConfluentClient:
         self._settings = settings
         self._connection_errors: list[KafkaError] = []
         with _translated():
-            config = self._config({}, {"error_cb": self._connection_errors.append})
+            # Offsets are asked of the leaders in the cache, which would miss a new partition.
+            fresh = {"metadata.max.age.ms": 1000}
+            config = self._config(fresh, {"error_cb": self._connection_errors.append})
             self._admin = admin.AdminClient(config)
 
     def _config(self, tuned: Mapping[str, Any], fixed: Mapping[str, Any]) -> dict[str, Any]:

@@ -1,5 +1,7 @@
 """What both clients are tuned to, under the names that they share."""
 
+import gc
+
 # Seconds that a question to the cluster, and a step of a transaction, may take.
 ASK_SECONDS = 5.0
 SEND_SECONDS = 10.0
@@ -16,6 +18,12 @@ PRODUCER = {"linger.ms": 1, "batch.size": 512 * 1024}
 FETCH_WAIT_MS = 100
 # How soon a group notices new partitions.
 METADATA_AGE_MS = 5000
+
+
+def collect_less_often() -> None:
+    """For a process of its own. By default the collector walks each batch many times over."""
+    gc.freeze()
+    gc.set_threshold(50_000)
 
 
 def transactions(size: int) -> dict[str, int]:

@@ -151,8 +151,8 @@ class LiveApp:
 
     def add_partitions(self, count):
         self.admin().create_partitions([NewPartitions(self.input, count)])[self.input].result(60)
-        self.producer.close()
         eventually(lambda: self.client.offsets([(self.input, count - 1)], port.END))
+        self.producer.close()
         self.producer = self.client.producer()
 
     def positions(self):

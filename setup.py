@@ -1,5 +1,6 @@
 """Compiles each module that has a .pxd beside it. Without a C compiler they run interpreted."""
 
+import multiprocessing
 import os
 import shutil
 import sys
@@ -52,6 +53,8 @@ extensions = cythonize(
     [*sources, Extension(SUPPORT, ["build/streamnb/_cython.c"], extra_compile_args=FLAGS)],
     shared_utility_qualified_name=SUPPORT,
     build_dir="build",
+    # Other start methods would run this file again in each worker.
+    nthreads=os.cpu_count() if multiprocessing.get_start_method() == "fork" else 0,
     include_path=[".", str(HEADERS)],
     compiler_directives=DIRECTIVES,
 )

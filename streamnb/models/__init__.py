@@ -14,7 +14,15 @@ from .gaussian import GaussianNB
 from .model import Model
 from .multinomial import MultinomialNB
 
-__all__ = ["COMPILED", "DEFAULT_MODEL", "MODELS", "Explanation", "Model", "from_state"]
+__all__ = [
+    "COMPILED",
+    "DEFAULT_MODEL",
+    "MODELS",
+    "Explanation",
+    "Model",
+    "NaiveBayes",
+    "from_state",
+]
 
 KINDS: list[type[Model]] = [
     NaiveBayes,

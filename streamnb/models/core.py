@@ -172,6 +172,13 @@ class Core:
             self.merge_statistics(other, fields, classes, factor)
             self.examples += other.examples
 
+    def name_that_no_column_has(self) -> Any:
+        """A field's name, if the model has names and has never learned from an array."""
+        with self.lock:
+            if self.fields.count == 0 or not self.fields.index.keys().isdisjoint(range(16)):
+                return None
+            return self.fields.names[0] if isinstance(self.fields.names[0], str) else None
+
     def merge_fields(self, names: list[Any]) -> None:
         self.fields.extend(names)
 

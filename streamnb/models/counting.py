@@ -65,6 +65,15 @@ class CountingCore(Core):
     def term_name(self, term: int) -> Any:
         return self.vocabulary.name(self.row.slots[term])
 
+    def name_that_no_column_has(self) -> Any:
+        if self.fields.count > 0:
+            return Core.name_that_no_column_has(self)
+        with self.lock:
+            if self.vocabulary.count == 0 or self.vocabulary.find(key_of(0, 0)) >= 0:
+                return None
+            name = self.vocabulary.name(0)
+            return name if isinstance(name, str) else None
+
     def open_slot(self, key: int, spelling: bytes, group: int) -> int:
         self.counts.open(group)
         if self.keeps_discounts:

@@ -29,6 +29,8 @@ def to_rows(X: Any, reads: Reads) -> Matrix | list[Any]:
         rows = listed(X, "X")
         if not rows or not isinstance(rows[0], list | tuple | np.ndarray):
             return rows
+        if reads == "sparse" and all(is_tokens(row) for row in rows):
+            return [list(row) for row in rows]
         names, table = None, from_lists(rows)
     if table.ndim != 2:
         raise BadInput(f"X has the shape {table.shape}: give a table with a row for each record")
@@ -50,6 +52,17 @@ def to_rows(X: Any, reads: Reads) -> Matrix | list[Any]:
     if reads != "records" and table.dtype.kind in NUMERIC_KINDS:
         return Matrix(table.astype(np.float64, copy=False), names)
     return [dict(zip(names, values, strict=True)) for values in table.tolist()]
+
+
+def lacks_names(X: Any) -> bool:
+    """For a batch that `to_rows` took, and that has rows."""
+    if isinstance(X, list | tuple):
+        return isinstance(X[0], list | tuple | np.ndarray) and not is_tokens(X[0])
+    return getattr(X, "ndim", 0) == 2 and not hasattr(X, "columns")
+
+
+def is_tokens(row: Any) -> bool:
+    return all(isinstance(value, str) for value in row)
 
 
 def from_frame(X: Any, reads: Reads) -> tuple[Sequence[Any], Any]:

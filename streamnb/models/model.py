@@ -16,7 +16,7 @@ from ..errors import BadInput, show
 from ..stats.arrays import State, view
 from ..stats.keys import sort_key
 from . import frames
-from .batch import Wanted, learn_rows, score_rows
+from .batch import Rows, Wanted, learn_rows, score_rows
 from .core import Core
 from .explanation import Explanation, explain
 from .settings import Priors, checked_half_life, checked_priors
@@ -98,7 +98,7 @@ class Model(MiniBatchClassifier):
 
     def predict_many(self, X: Any) -> Any:
         """Each row's likeliest class: a series for a frame, else an array."""
-        labels, best, _ = score_rows(self.core, frames.to_rows(X, self._reads), "best")
+        labels, best, _ = score_rows(self.core, self._rows_to_predict(X), "best")
         return frames.like_column(X, frames.label_array(labels or [None])[best])
 
     def predict_proba_many(self, X: Any) -> Any:
@@ -109,8 +109,19 @@ class Model(MiniBatchClassifier):
         """`joint_log_likelihood` of each row, laid out like `predict_proba_many`."""
         return self._table(X, "log likelihoods")
 
+    def _rows_to_predict(self, X: Any) -> Rows:
+        rows = frames.to_rows(X, self._reads)
+        if len(rows) and frames.lacks_names(X):
+            name = self.core.name_that_no_column_has()
+            if name is not None:
+                raise BadInput(
+                    f"the columns of X have no names, and the model knows its fields by name, "
+                    f"such as {show(name)}: give a data frame or a list of dicts"
+                )
+        return rows
+
     def _table(self, X: Any, wanted: Wanted) -> Any:
-        labels, _, table = score_rows(self.core, frames.to_rows(X, self._reads), wanted)
+        labels, _, table = score_rows(self.core, self._rows_to_predict(X), wanted)
         ordered = sorted(labels, key=sort_key)
         if ordered != labels:
             table = np.take(table, [labels.index(label) for label in ordered], axis=1)

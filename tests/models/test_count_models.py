@@ -155,6 +155,15 @@ def test_text_tokens_and_counts_are_the_same_record(kind):
     assert len({frozen(taught(kind(), [(x, "a")])) for x in forms}) == 1
 
 
+@pytest.mark.parametrize("batch", [["red red", "blue"], [["red", "red"], ["blue"]]])
+@pytest.mark.parametrize("form", [list, pd.Series])
+def test_batches_of_texts_and_of_token_lists(batch, form):
+    model = MultinomialNB()
+    model.learn_many(form(batch), ["a", "b"])
+    assert list(model.predict_many(form(batch))) == ["a", "b"]
+    assert model.p_feature_given_class("red", "a") == exactly(3 / 4)
+
+
 def test_an_over_long_text_is_refused():
     model = red_and_blue()
     assert p_a(model, "red".ljust(1_000_000)) == exactly(30 / 41)

@@ -246,6 +246,14 @@ def test_batch_labels_stay_integers(make):
 
 
 @every_kind
+def test_an_array_is_refused_by_a_model_that_learned_named_fields(make):
+    model = taught(make(), [({"height": 1}, "a"), ({"height": 2}, "b")])
+    for table in (np.ones((2, 1)), [[1], [2]]):
+        with refused(model, "no names", "'height'"):
+            model.predict_many(table)
+
+
+@every_kind
 def test_the_limit_of_classes(make):
     model = taught(make(), [({"v": 1}, label) for label in range(1000)])
     with refused(model, "limit of 1,000 classes"):

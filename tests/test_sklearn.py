@@ -1,0 +1,62 @@
+import numpy as np
+import pytest
+from sklearn import naive_bayes
+from sklearn.datasets import load_iris
+from sklearn.exceptions import NotFittedError
+from sklearn.feature_extraction.text import CountVectorizer
+from sklearn.model_selection import GridSearchCV, cross_val_score
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+
+from streamnb import GaussianNB, MultinomialNB
+from streamnb.models import MODELS
+from streamnb.sklearn import Classifier
+
+X, y = load_iris(return_X_y=True)
+
+
+def test_cross_validation_gives_scikit_learns_scores():
+    ours, theirs = (
+        cross_val_score(make_pipeline(StandardScaler(), model), X, y, scoring="neg_log_loss")
+        for model in (Classifier(GaussianNB()), naive_bayes.GaussianNB(var_smoothing=0))
+    )
+    np.testing.assert_allclose(ours, theirs, rtol=1e-6)
+
+
+def test_a_text_pipeline():
+    texts, labels = ["win cash now", "lunch now", "cash cash"], ["spam", "ham", "spam"]
+    ours, theirs = (
+        make_pipeline(CountVectorizer(), model).fit(texts, labels).predict_proba(["cash lunch"])
+        for model in (Classifier(MultinomialNB()), naive_bayes.MultinomialNB())
+    )
+    np.testing.assert_allclose(ours, theirs)
+
+
+def test_a_search_over_every_model():
+    search = GridSearchCV(Classifier(), {"model": [kind() for kind in MODELS.values()]}).fit(X, y)
+    assert search.cv_results_["mean_test_score"].min() > 0.3
+    assert search.best_score_ > 0.9
+
+
+def test_partial_fit_equals_fit_and_keeps_a_column_for_each_declared_class():
+    parts = Classifier(GaussianNB()).partial_fit(X[50:], y[50:], classes=[0, 1, 2])
+    assert parts.predict_proba(X)[:, 0].sum() == 0
+    parts.partial_fit(X[:50], y[:50])
+    whole = Classifier(GaussianNB()).fit(X[:9], y[:9]).fit(X, y)
+    np.testing.assert_allclose(parts.predict_proba(X), whole.predict_proba(X))
+
+
+def test_frames_and_arrays_can_be_mixed():
+    frame = load_iris(as_frame=True).data
+    for learned, asked in [(frame, X), (X, frame)]:
+        with pytest.warns(UserWarning, match="feature names"):
+            assert Classifier().fit(learned, y).score(asked, y) > 0.9
+
+
+def test_mistakes_are_named():
+    with pytest.raises(NotFittedError):
+        Classifier().predict(X)
+    with pytest.raises(ValueError, match="expecting 4 features"):
+        Classifier().fit(X, y).predict(X[:, :2])
+    with pytest.raises(ValueError, match="not in classes"):
+        Classifier().partial_fit(X, y, classes=[0, 1])

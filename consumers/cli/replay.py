@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import atexit
 import dataclasses
 import gc
 import json
@@ -172,6 +173,7 @@ def running() -> Iterator[None]:
             restore.callback(signal.signal, signal.SIGTERM, before)
         restore.callback(gc.set_threshold, *gc.get_threshold())
         gc.set_threshold(50_000)
+        atexit.register(gc.freeze)  # A last collection would only delay the exit.
         yield
 
 

@@ -16,13 +16,14 @@ if not cython.compiled:
     from streamnb.engine import Outcome
 
     from .batch import Process
+    from .evaluation.recorder import Recorder
 
 
 class Feed:
     def __init__(
         self,
         process: Process,
-        recorder: Any,
+        recorder: Recorder,
         reject: Callable[[Batch, int, str], object],
         publish: Callable[[Outcome, dict[str, Any]], object] | None,
     ) -> None:

@@ -11,7 +11,7 @@ from streamnb.engine.learner import name_of
 
 from .curve import Floats, Points
 from .recorder import Recorder
-from .totals import CORRECT, LAST_LABEL, LOSS, MAJORITY, SCORED
+from .totals import CORRECT, LAST_LABEL, LOSS, MAJORITY, SCORED, Calibration
 
 
 class Wanted(NamedTuple):
@@ -63,7 +63,7 @@ class Evaluation:
         if positive is None and len(present) == 2:
             positive = min(reversed(present), key=lambda name: present[name]["support"])
         judged = [present[positive]] if positive in present else list(present.values())
-        calibration = totals.calibrations[numbers[positive]] if positive in present else None
+        points = self.points(positive) if positive in present else None
         return {
             "scored": int(totals.periods[SCORED].sum()),
             "accuracy": totals.mean(CORRECT),
@@ -73,16 +73,14 @@ class Evaluation:
             "positive": positive if positive in present else None,
             "roc_auc": mean([each["roc_auc"] for each in judged]),
             "average_precision": mean([each["average_precision"] for each in judged]),
-            "thresholds": self.thresholds(positive) if positive in present else [],
+            "thresholds": self.thresholds(str(positive), points) if points else [],
             "classes": classes,
             "confusion": {"classes": list(numbers), "counts": confusion.tolist()},
-            "calibration": (calibration or totals.confidence).bins(),
+            "calibration": (Calibration.of(points) if points else totals.confidence).bins(),
         }
 
-    def thresholds(self, positive: str) -> list[dict[str, Any]]:
-        points, wanted = self.points(positive), self.wanted
-        if points is None:
-            return []
+    def thresholds(self, positive: str, points: Points) -> list[dict[str, Any]]:
+        wanted = self.wanted
         unreached = dict.fromkeys(["threshold", "precision", "recall"])
         found = [
             ("f1", None, points.best_f1()),

@@ -74,13 +74,16 @@ class Curve:
 
     def __init__(self, zeros: int) -> None:
         self.zeros = zeros
-        self.held: list[tuple[Floats, NDArray[np.bool_], NDArray[np.bool_]]] = []
+        # The scores of all records and of the class's own; then the same, of those taken back.
+        self.held: list[list[Floats]] = [[], [], [], []]
         self.held_count = 0
         self.edges: Floats | None = None
         self.below = np.zeros((2, 0))  # other records, then the class's own, below each edge
 
-    def add(self, scores: Floats, is_own: NDArray[np.bool_], sign: Any, classes: int) -> None:
-        self.held.append((scores, is_own, sign > 0))
+    def add(self, scores: Floats, is_own: NDArray[np.bool_], sign: int, classes: int) -> None:
+        everyone, own = self.held[:2] if sign > 0 else self.held[2:]
+        everyone.append(scores)
+        own.append(scores.compress(is_own))
         self.held_count += len(scores)
         if self.held_count >= min(HELD, HELD_BY_ALL_CLASSES // classes):
             groups = self.sorted_groups()
@@ -88,21 +91,16 @@ class Curve:
                 self.edges = edges_for(groups[0], groups[1], min(1.0, 100 / classes))
                 self.below = np.zeros((2, len(self.edges)))
             self.below += count_below(groups, self.edges)
-            self.held, self.held_count = [], 0
+            self.held, self.held_count = [[], [], [], []], 0
 
     def sorted_groups(self) -> list[Floats]:
-        """The held scores of others and of the class's own; then those that were taken back."""
-        if not self.held:
-            return [np.zeros(0)] * 4
-        scores, is_own, is_added = map(np.concatenate, zip(*self.held, strict=True))
-        kinds = (is_own + 2 * ~is_added).astype(np.int8)
-        return [np.sort(scores[kinds == kind]) for kind in range(4)]
+        return [np.sort(np.concatenate([np.zeros(0), *parts])) for parts in self.held]
 
     def points(self) -> Points | None:
         """None if no record had this label."""
         groups = self.sorted_groups()
         if self.edges is None:
-            edges = distinct([*groups, [0, np.inf]])
+            edges = distinct([groups[0], [0, np.inf]])
             below = count_below(groups, edges)
         else:
             edges, below = self.edges, self.below + count_below(groups, self.edges)
@@ -118,14 +116,15 @@ class Curve:
 
 def count_below(groups: list[Floats], edges: Floats) -> Floats:
     counts = np.array([np.searchsorted(group, edges) for group in groups], float)
-    return np.asarray(counts[:2] - counts[2:])
+    everyone, own = counts[:2] - counts[2:]
+    return np.array([everyone - own, own])
 
 
-def edges_for(others: Floats, own: Floats, detail: float) -> Floats:
+def edges_for(everyone: Floats, own: Floats, detail: float) -> Floats:
     """Close together where the first scores lie, over a grid for wherever later ones may."""
-    ranks = [scores[:: 1 + int(len(scores) / (1500 * detail))] for scores in (others, own)]
-    highest = others[-int(500 * detail) :]
-    return distinct([grid(detail), *ranks, highest, [0, 1, np.inf]])
+    ranks = [scores[:: 1 + int(len(scores) / (1500 * detail))] for scores in (everyone, own)]
+    highest = everyone[-int(500 * detail) :]
+    return distinct([grid(detail), *ranks, highest, np.arange(11) / 10, [np.inf]])
 
 
 def distinct(parts: list[Any]) -> Floats:

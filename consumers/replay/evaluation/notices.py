@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import operator
 import re
 import unicodedata
 from collections import Counter, defaultdict
@@ -88,20 +89,17 @@ def gives_away(pairs: list[tuple[Any, int]], sizes: list[int]) -> bool:
         return False
     if len(pairs) - max(present.values()) <= allowed:
         return True  # Merely having the field tells.
-    groups: dict[Any, list[int]] = defaultdict(list)
-    for value, label in pairs:
-        groups[value].append(label)
-    by_value = 0
-    for labels in groups.values():
-        by_value += 1 if len(labels) == 1 else len(labels) - max(map(labels.count, set(labels)))
-    if by_value <= allowed:
-        return True
-    if any(isinstance(value, str) for value in groups):
+    # The commonest label of each value comes last, and so stays.
+    usual = {value: (label, n) for (value, label), n in reversed(Counter(pairs).most_common())}
+    counts = [count for _, count in usual.values()]
+    allowed -= len(pairs) - sum(counts)
+    if allowed < 0 or counts.count(1) <= allowed:
+        return allowed >= 0
+    if str in map(type, usual):
         return False
-    mixed = by_value - sum(len(labels) == 1 for labels in groups.values())
-    labels = [max(set(groups[value]), key=groups[value].count) for value in sorted(groups)]
-    steps = sum(map(int.__ne__, labels, labels[1:]))
-    return mixed + (steps - len(present) + 1) / 2 <= allowed
+    labels = [usual[value][0] for value in sorted(usual)]
+    steps = sum(map(operator.ne, labels, labels[1:]))
+    return (steps - len(present) + 1) / 2 <= allowed
 
 
 def doubt_about(name: Any, values: list[Any]) -> str | None:

@@ -20,8 +20,8 @@ ROWS = 4096
 COLUMNS_AT_FIRST = 2
 # A guess holds two class numbers in one integer, since one is kept for each waiting event.
 SHIFT = 1 << 20
-SAMPLE_SIZE = 2000
-SAMPLE_FIELDS = 200_000
+SAMPLE_SIZE = 1000
+SAMPLE_FIELDS = 100_000
 
 
 class Recorder:

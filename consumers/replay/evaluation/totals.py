@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from .curve import Curve
+from .curve import Curve, Points
 
 Floats = NDArray[np.float64]
 Integers = NDArray[np.intp]
@@ -27,7 +27,6 @@ class Totals:
         self.period_length = 1
         self.position = 0
         self.confidence = Calibration()  # of the likeliest class
-        self.calibrations: list[Calibration] = []
 
     def add(self, facts: Integers, scores: Floats) -> None:
         """Each row of `facts` has a label, a prediction, two baselines' guesses and a sign.
@@ -44,9 +43,11 @@ class Totals:
         self.add_to_periods(sign, [1, predicted == label, majority == label, last == label, loss])
         likeliest = scores.argmax(axis=1)
         self.confidence.add(scores[rows, likeliest], likeliest == label, sign)
-        for number, column in enumerate(scores.T.copy()):
-            self.curves[number].add(column, label == number, sign, len(self.curves))
-            self.calibrations[number].add(column, label == number, sign)
+        for each in (1, -1):
+            if (chosen := sign == each).any():
+                labels = label.compress(chosen)
+                for number, column in enumerate(scores.compress(chosen, axis=0).T.copy()):
+                    self.curves[number].add(column, labels == number, each, len(self.curves))
 
     def widen(self, classes: int) -> None:
         new = classes - len(self.curves)
@@ -54,7 +55,6 @@ class Totals:
             # Each earlier prediction gave these classes a probability of 0, and was right to.
             earlier = int(self.confusion.sum())
             self.curves += [Curve(earlier) for _ in range(new)]
-            self.calibrations += [Calibration(earlier) for _ in range(new)]
             self.confusion = np.pad(self.confusion, (0, new))
 
     def add_to_periods(self, sign: Integers, measures: list[Any]) -> None:
@@ -76,13 +76,20 @@ class Totals:
 class Calibration:
     """How often a claim came true, for each tenth of the range of probabilities."""
 
-    def __init__(self, zeros: int = 0) -> None:
+    def __init__(self) -> None:
         self.sums = np.zeros((3, CALIBRATION_BINS))
-        self.sums[0, 0] = zeros
 
-    def add(self, claimed: Floats, came_true: NDArray[np.bool_], sign: Integers) -> None:
+    @staticmethod
+    def of(points: Points) -> Calibration:
+        """Of one class. Each record claims the threshold that first takes it in."""
+        counts = np.diff(points.hits + points.false_alarms, prepend=0)
+        calibration = Calibration()
+        calibration.add(points.thresholds, np.diff(points.hits, prepend=0) / counts, counts)
+        return calibration
+
+    def add(self, claimed: Floats, came_true: Any, count: Any) -> None:
         bins = np.minimum((claimed * CALIBRATION_BINS).astype(np.intp), CALIBRATION_BINS - 1)
-        for row, values in zip(self.sums, (sign, sign * claimed, sign * came_true), strict=True):
+        for row, values in zip(self.sums, (count, count * claimed, count * came_true), strict=True):
             row += np.bincount(bins, values, CALIBRATION_BINS)
 
     def bins(self) -> list[dict[str, Any]]:

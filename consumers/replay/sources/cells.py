@@ -85,6 +85,10 @@ def plain_number(text: str, mark: str, padded: bool) -> Any:
     return -integer if first == "-" else integer
 
 
+def not_plain(cells: list[str]) -> list[str]:
+    return [cell for cell in cells if plain_number(cell, ".", False) is None]
+
+
 class Layout:
     """A table's columns, with None for each one that is left out."""
 

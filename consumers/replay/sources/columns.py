@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from typing import Any
 
-from .cells import Column
+from .cells import Column, not_plain
 from .dates import date_reader
 from .numbers import Numbers, is_number, mark_shown_by
 from .reading import Reading
@@ -36,7 +36,9 @@ is_code = re.compile(r"0\d+").fullmatch
 def plan_columns(
     names: list[str], rows: list[list[str]], delimiter: str, reading: Reading
 ) -> list[Column | None]:
-    samples = [[row[index].strip() for row in rows] for index in range(len(names))]
+    samples = [list(map(str.strip, cells)) for cells in zip(*rows, strict=True)] or [[]] * len(
+        names
+    )
     columns = [plan(name, cells, reading) for name, cells in zip(names, samples, strict=True)]
     shown = [
         (column, mark_shown_by(cells))
@@ -89,8 +91,8 @@ def plan(name: str, cells: list[str], reading: Reading) -> Column | None:
 def holds_numbers(values: list[str]) -> bool:
     """True despite a few slips, but not for codes such as 07919, whose zero is part of them."""
     slips = 0
-    for value in values:
-        if value.startswith("0") and is_code(value):
+    for value in not_plain(values):
+        if is_code(value):
             return False
         slips += not is_number(value)
         if slips > max(1, len(values) // 20):

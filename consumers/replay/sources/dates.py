@@ -72,6 +72,8 @@ def date_reader(
             f"{show(cells[0])} in column {show(name)} can be a spreadsheet's date or a count of "
             f"seconds: give --date-format {SPREADSHEET} or --date-format {EPOCH}"
         )
+    if not any(map(DATELIKE.match, cells[:10])):
+        return None
     dates = [cell for cell in cells if len(cell) < 50 and DATELIKE.match(cell)]
     if len(dates) <= 0.9 * len(cells) or all(map(ISO.match, dates)):
         return None

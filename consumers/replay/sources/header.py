@@ -30,6 +30,7 @@ def find_header(sample: list[str], name: str, reading: Reading) -> Header:
     if hint := re.fullmatch(r'"?sep=(.)"?\s*', sample[0]):
         delimiters, start = reading.delimiter or hint[1], 1
     lines = sample[start:LINES_SEARCHED]
+    delimiters = "".join(filter("".join(lines).__contains__, delimiters)) or delimiters[0]
     found = [header_under(dialect_of(each, sample), lines, start, reading) for each in delimiters]
     header = max(found, key=lambda each: (each.has_label, len(each.cells) > 1, each.fit))
     if reading.columns and header.fit == 0 and any(line.strip() for line in lines):

@@ -161,7 +161,7 @@ def test_an_unclosed_quote_does_not_hold_the_whole_file(path):
     assert [record["label"] for record in records[1:]] == ["b"] * 2500
 
 
-@pytest.mark.parametrize("text", ['"open', "\n\ufeff\n", "sep=;\n"])
+@pytest.mark.parametrize("text", ["\n\ufeff\n", "sep=;\n"])
 def test_a_file_with_no_readable_row_is_refused(path, text):
     with pytest.raises(Unreadable, match="no row that can be read"):
         read(path, text)

@@ -24,14 +24,13 @@ from .port import (
     KafkaFailure,
     Member,
     OutOfRange,
-    Polled,
     Producer,
     Reader,
     Replaced,
     Topic,
 )
 from .positions import check_same_journal, starting_point
-from .scoring import Results
+from .reporter import Reporter
 from .snapshotter import Background, Snapshotter, on_a_thread
 from .status import Status
 
@@ -42,7 +41,6 @@ POLL_SECONDS = 0.05
 FOLD_SECONDS = 1.0  # the longest that folding keeps the loop from the group
 SURVEY_SECONDS = 5.0
 LONGEST_BACK_OFF = 2.0
-REPEAT_SECONDS = 30.0  # between two log lines about one kind of trouble
 
 
 class Worker:
@@ -57,6 +55,7 @@ class Worker:
         self.client, self.config, self.clock = client, config, clock
         self.status = status or Status()
         self.id = f"{config.app.name}:{config.instance or os.urandom(8).hex()}"
+        self.reporter = Reporter(config, self.status, clock)
         self.snapshotter = Snapshotter(client, config, self.status, clock, background)
         # Each of these is made when it is missing, and dropped when it cannot be trusted.
         self.fold: Fold | None = None
@@ -68,7 +67,6 @@ class Worker:
         self._connect_by: float | None = clock() + config.connect_seconds
         self._survey_at = 0.0
         self._back_off = 0.0
-        self._logged_at: dict[str, float] = {}
 
     def run(self, stop: threading.Event) -> None:
         """Serve until `stop` is set. Raises a StreamnbError if the worker cannot go on."""
@@ -101,7 +99,8 @@ class Worker:
         if interruption:
             return self._retry_after(interruption)
         if self.intake:
-            self._recovered()
+            self.reporter.serving()
+            self._back_off = 0
         return 0
 
     def _turn(self) -> KafkaFailure | None:
@@ -123,7 +122,7 @@ class Worker:
         return interruption
 
     def _restore(self) -> Fold:
-        self._enter("restoring")
+        self.reporter.enter("restoring")
         if not self.status.restores:
             self.client.topics([self.config.input])
             self._connect_by = None
@@ -187,9 +186,9 @@ class Worker:
         assignment, journal = member.assignment, self.config.app.journal
         if assignment is None:
             self.catching_up = None
-            self._enter("joining")
+            self.reporter.enter("joining")
         elif self.catching_up is None or self.catching_up[0] is not assignment:
-            self._enter("catching up")
+            self.reporter.enter("catching up")
             # This settles the id's last transaction, whether it is open or its outcome unknown.
             self.producer = self.producer or self.client.producer(self.id)
             self.catching_up = assignment, self.client.offsets([journal], END)[journal]
@@ -255,25 +254,8 @@ class Worker:
         except KafkaFailure:
             self._forget(producer=True, fold=learn_ahead)
             raise
-        self._count(results, taken)
+        self.reporter.committed(results, taken)
         return results.interruption
-
-    def _count(self, results: Results, taken: Polled) -> None:
-        status = self.status
-        status.transactions += 1
-        status.records["predicted"] += len(results.predictions)
-        status.records["label"] += results.labels
-        status.records["skipped"] += results.skipped
-        status.records["rejected"] += len(results.dead_letters)
-        if results.dead_letters and self._may_log("dead letters"):
-            reason, topic, number, offset = (v.decode() for _, v in results.dead_letters[0][2][:4])
-            log.warning(
-                "%s[%s] offset %s went to %s (%d so far): %s",
-                *(topic, number, offset, self.config.app.dead_letters),
-                *(status.records["rejected"], reason),
-            )
-        if taken and status.on_commit:
-            status.on_commit(taken)
 
     def _survey(self, intake: Intake, fold: Fold) -> None:
         """Look at the topics. An idle worker learns in no other way that the cluster is away."""
@@ -309,27 +291,9 @@ class Worker:
                 f"no broker answered within {self.config.connect_seconds:g} s ({failure}): check "
                 "--bootstrap-servers and the security settings, or raise --connect-timeout"
             )
-        self.status.failures += 1
-        self.status.phase, self.status.problem = "retrying", str(failure)
-        if self._may_log("failure"):
-            log.warning("retrying: %s", failure)
+        self.reporter.failed(failure)
         self._back_off = min(LONGEST_BACK_OFF, self._back_off * 2 or 0.05)
         return self._back_off
-
-    def _recovered(self) -> None:
-        if self._logged_at.pop("failure", None) is not None:
-            log.info("recovered")
-        self.status.phase, self.status.problem, self._back_off = "serving", None, 0
-
-    def _enter(self, phase: str) -> None:
-        if not self.status.problem:
-            self.status.phase = phase
-
-    def _may_log(self, kind: str) -> bool:
-        if kind in self._logged_at and self.clock() - self._logged_at[kind] < REPEAT_SECONDS:
-            return False
-        self._logged_at[kind] = self.clock()
-        return True
 
     def finish(self) -> None:
         """Leave a snapshot, so that the next start is quick. All work is committed already."""

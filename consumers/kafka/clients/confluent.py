@@ -12,6 +12,7 @@ from .. import port
 from ..port import Assignment, Committed, Headers, Message, Partition, Polled
 from . import tuning
 from .tuning import ASK_SECONDS, SEND_SECONDS
+from .waiting import within
 
 log = logging.getLogger("librdkafka")
 log.addHandler(logging.NullHandler())  # silent, as kafka-python is, unless logging is set up
@@ -108,7 +109,7 @@ class ConfluentReader:
 
     def close(self) -> None:
         with _translated():
-            self._consumer.close()
+            within(ASK_SECONDS, self._consumer.close)
 
 
 class ConfluentMember(ConfluentReader):
@@ -213,7 +214,9 @@ class ConfluentProducer:
     def send_offsets(self, offsets: Mapping[Partition, Committed], membership: object) -> None:
         listed = [TopicPartition(*p, offset, note) for p, (offset, note) in offsets.items()]
         with _translated():
-            self._producer.send_offsets_to_transaction(listed, membership, SEND_SECONDS)
+            # librdkafka ignores this timeout while it waits for the group's coordinator.
+            send = self._producer.send_offsets_to_transaction
+            within(SEND_SECONDS + 1, send, listed, membership, SEND_SECONDS)
 
     def commit(self) -> None:
         with _translated():
@@ -273,6 +276,8 @@ class ConfluentClient:
         fixed: dict[str, Any] = {"enable.idempotence": True}
         if transactional_id:
             tuned |= tuning.transactions(size)
+            # Bootstrapping again leaves it waiting on a dead link to the group's coordinator.
+            tuned["metadata.recovery.strategy"] = "none"
             fixed["transactional.id"] = transactional_id
         return ConfluentProducer(self._config(tuned, fixed))
 

@@ -16,6 +16,7 @@ from .. import port
 from ..port import Assignment, Committed, Headers, Message, Partition, Polled
 from . import tuning
 from .tuning import ASK_SECONDS, SEND_SECONDS
+from .waiting import on_a_thread, within
 
 # This client takes tens of microseconds a message, and a batch must fit in a transaction's time.
 MAX_POLL = 4000
@@ -58,26 +59,9 @@ def _translated() -> Iterator[None]:
         raise _failure(error) from error
 
 
-def _on_a_thread(call: Callable[..., Any], *args: Any) -> Future[Any]:
-    outcome: Future[Any] = Future()
-
-    def run() -> None:
-        try:
-            outcome.set_result(call(*args))
-        except Exception as error:
-            outcome.set_exception(error)
-
-    threading.Thread(target=run, daemon=True).start()
-    return outcome
-
-
 def _within(seconds: float, call: Callable[..., Any], *args: Any) -> Any:
-    """Bound a call that has no timeout of its own, by leaving it behind on a thread."""
     with _translated():
-        try:
-            return _on_a_thread(call, *args).result(seconds)
-        except TimeoutError:
-            raise port.Interrupted("the cluster did not answer in time") from None
+        return within(seconds, call, *args)
 
 
 def _listed(partitions: Collection[Partition]) -> list[TopicPartition]:
@@ -171,7 +155,7 @@ class PythonMember(PythonReader, kafka.ConsumerRebalanceListener):  # type: igno
         group = self._consumer._coordinator
         if not self._joining and (group.rejoining or group.need_rejoin()):
             group.request_rejoin()
-            self._joining = _on_a_thread(group.ensure_active_group, JOIN_MS)
+            self._joining = on_a_thread(group.ensure_active_group, JOIN_MS)
         if not self._joining:
             return True
         if wait([self._joining], timeout).done:

@@ -4,9 +4,12 @@ These scenarios mostly wait for Kafka's timeouts, so all that are selected run a
 thread, and a test only collects its scenario's outcome.
 """
 
+import os
 import signal
 import subprocess
+import sys
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import pytest
 
@@ -112,6 +115,14 @@ def an_unreachable_broker(app):
         assert "check --bootstrap-servers" in line
 
 
+def the_demo(app):
+    command = [sys.executable, "-m", "examples.kafka_demo", "--rate", "300"]
+    environment = os.environ | {"STREAMNB_TEST_BROKER": app.named[1]}
+    root = Path(__file__).parents[3]
+    done = subprocess.run(command, capture_output=True, text=True, env=environment, cwd=root)
+    assert done.stdout.endswith("1,250 pages, one kill -9, and 1,250 predictions.\n"), done.stderr
+
+
 # Each scenario, with its partitions of input and of labels.
 SCENARIOS = {
     five_kills: (1, 0),
@@ -120,6 +131,7 @@ SCENARIOS = {
     a_life_with_bad_records_and_a_rollback: (1, 0),
     a_name_that_is_taken: (1, 0),
     an_unreachable_broker: (1, 0),
+    the_demo: (1, 0),
 }
 
 
@@ -140,7 +152,9 @@ def outcomes(request, broker, tmp_path_factory):
         yield {pair: pool.submit(play, *pair, broker.address, folder) for pair in chosen}
 
 
-@pytest.mark.parametrize("client", CLIENTS)
-@pytest.mark.parametrize("scenario", SCENARIOS)
+@pytest.mark.parametrize(
+    ("scenario", "client"),
+    [(s, client) for s in SCENARIOS for client in (CLIENTS[:1] if s is the_demo else CLIENTS)],
+)
 def test_scenario(scenario, client, outcomes):
     outcomes[scenario, client].result()

@@ -168,3 +168,11 @@ def test_a_label_that_the_model_refuses_late_is_a_no_op_everywhere():
     stats = [worker.status.engine.stats() for worker in workers]
     assert stats[0]["counts"]["refused"] == stats[1]["counts"]["refused"] > 0
     assert workers[0].status.engine.digest() == workers[1].status.engine.digest()
+
+
+def test_a_label_field_that_no_record_has_is_named(caplog):
+    rig = Rig(blueprint=choices(label="typo"))
+    for number in range(1000):
+        rig.send(judge.event(number, y=1))
+    rig.serve()
+    assert caplog.text.count("is their label in the field 'typo'?") == 1

@@ -1,0 +1,29 @@
+"""From a message's bytes to a record, in the forms that docs/formats.md lists."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from streamnb.engine.settings import Settings
+
+from ..config import Decoder
+from .messages import MessageReader, integer_key
+from .registry import Registry
+
+__all__ = ["Registry", "decoder"]
+
+
+def decoder(
+    settings: Callable[[], Settings],
+    registry: Registry | None = None,
+    *,
+    is_labels: bool = False,
+    text_field: str | None = None,
+    integer_keys: bool = False,
+) -> Decoder:
+    """The decoder of one topic. `settings` gives the engine's, which a rollback can change."""
+    reader = MessageReader(settings, registry, is_labels, text_field)
+    event = reader.value if text_field is None else reader.text
+    return Decoder(
+        reader.label if is_labels else event, integer_key if integer_keys else reader.key
+    )

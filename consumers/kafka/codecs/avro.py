@@ -1,0 +1,162 @@
+"""Reads Avro's binary encoding within a record's limits.
+
+fastavro parses the schemas, but its reader has no limits: a few bytes can claim an endless array,
+and a deep recursive record overflows the C stack.
+"""
+
+from __future__ import annotations
+
+import struct
+from collections.abc import Callable
+from typing import Any
+
+from streamnb.errors import BadInput
+from streamnb.limits import MAX_DEPTH, MAX_FIELDS
+
+NOTHING, BOOLEAN, INTEGER, FLOAT, DOUBLE, BYTES, STRING = range(7)
+FIXED, ENUM, UNION, RECORD, ARRAY, MAP = range(7, 13)
+KINDS = {
+    "null": NOTHING,
+    "boolean": BOOLEAN,
+    "int": INTEGER,
+    "long": INTEGER,
+    "float": FLOAT,
+    "double": DOUBLE,
+    "bytes": BYTES,
+    "string": STRING,
+    "fixed": FIXED,
+    "enum": ENUM,
+    "union": UNION,
+    "record": RECORD,
+    "error": RECORD,
+    "array": ARRAY,
+    "map": MAP,
+}
+
+# Above the limit on fields, since a list of words is one field, and an envelope holds two rows.
+MAX_VALUES = 4 * MAX_FIELDS
+unpack_float = struct.Struct("<f").unpack_from
+unpack_double = struct.Struct("<d").unpack_from
+
+
+class Shape:
+    """One type of a schema. `parts` are a record's fields, a union's branches or an item."""
+
+    def __init__(self, kind: str, size: int, convert: Callable[[Any], Any] | None) -> None:
+        self.kind = KINDS[kind]
+        self.size = size
+        self.convert = convert
+        self.names: list[str] = []
+        self.parts: list[Shape] = []
+
+
+class AvroReader:
+    """Reads one message at a time."""
+
+    def __init__(self, shape: Shape, name: str) -> None:
+        self.shape = shape
+        self.name = name
+
+    def read(self, data: bytes) -> Any:
+        self.data, self.at, self.values_left = data, 0, MAX_VALUES
+        try:
+            value = self.value(self.shape, 0)
+        except UnicodeDecodeError:
+            raise self.misfit("a string is not UTF-8") from None
+        finally:
+            self.data = b""
+        if self.at < len(data):
+            raise self.misfit(f"{len(data) - self.at:,} bytes are left over")
+        return value
+
+    def value(self, shape: Shape, depth: int) -> Any:
+        self.values_left -= 1
+        if self.values_left < 0:
+            raise BadInput(f"the record has more values than the limit of {MAX_VALUES:,}")
+        while shape.kind == UNION:
+            shape = shape.parts[self.index(len(shape.parts))]
+        value = self.single(shape) if shape.kind < UNION else self.nested(shape, depth + 1)
+        return value if shape.convert is None else shape.convert(value)
+
+    def single(self, shape: Shape) -> Any:
+        kind = shape.kind
+        if kind == STRING:
+            return self.string()
+        if kind == INTEGER:
+            return self.integer()
+        if kind == DOUBLE:
+            return unpack_double(self.data, self.skip(8))[0]
+        if kind == FLOAT:
+            return unpack_float(self.data, self.skip(4))[0]
+        if kind == NOTHING:
+            return None
+        if kind == ENUM:
+            return shape.names[self.index(len(shape.names))]
+        if kind == BOOLEAN:
+            byte = self.data[self.skip(1)]
+            if byte > 1:
+                raise self.misfit("a boolean is neither 0 nor 1")
+            return byte == 1
+        start = self.skip(shape.size if kind == FIXED else self.integer())
+        return self.data[start : self.at]
+
+    def nested(self, shape: Shape, depth: int) -> Any:
+        if depth > MAX_DEPTH + 1:  # one more, for an envelope
+            raise BadInput(f"the record is nested past the limit of {MAX_DEPTH} levels")
+        fields, items = {}, []
+        if shape.kind == RECORD:
+            for index in range(len(shape.parts)):
+                fields[shape.names[index]] = self.value(shape.parts[index], depth)
+            return fields
+        while (count := self.block()) > 0:
+            for _ in range(count):
+                if shape.kind == MAP:
+                    name = self.string()
+                    fields[name] = self.value(shape.parts[0], depth)
+                else:
+                    items.append(self.value(shape.parts[0], depth))
+        return fields if shape.kind == MAP else items
+
+    def block(self) -> int:
+        """How many items follow. A negative count is followed by their size in bytes."""
+        count = self.integer()
+        if not -MAX_VALUES <= count <= MAX_VALUES:
+            raise self.misfit(f"{count:,} items are past the limit of {MAX_VALUES:,}")
+        if count < 0:
+            self.integer()
+            return -count
+        return count
+
+    def string(self) -> str:
+        start = self.skip(self.integer())
+        return self.data[start : self.at].decode("utf-8")
+
+    def index(self, choices: int) -> int:
+        index = self.integer()
+        if not 0 <= index < choices:
+            raise self.misfit(f"there is no choice {index} among {choices}")
+        return index
+
+    def integer(self) -> int:
+        """Seven bits a byte, the lowest first. The lowest bit of all is the sign."""
+        bits = 0
+        for place in range(10):
+            byte = self.data[self.skip(1)]
+            if place == 9 and byte > 1:
+                break
+            bits |= (byte & 127) << (7 * place)
+            if byte < 128:
+                half = bits >> 1
+                return -half - 1 if bits & 1 else half
+        raise self.misfit("an integer has more than 64 bits")
+
+    def skip(self, size: int) -> int:
+        """Moves past so many bytes, and returns where they start."""
+        start = self.at
+        if not 0 <= size <= len(self.data) - start:
+            raise self.misfit(f"{size:,} bytes are called for, and {len(self.data) - start:,} left")
+        self.at = start + size
+        return start
+
+    def misfit(self, problem: str) -> BadInput:
+        return BadInput(f"the record does not fit {self.name}: at byte {self.at:,}, {problem}")

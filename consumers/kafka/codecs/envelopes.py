@@ -1,0 +1,152 @@
+"""Takes a record out of Kafka Connect's envelope, and a row out of Debezium's.
+
+An inserted row is an event. An update can only bring that event's label: as a second event it
+would be learned twice, and with values that were written after the outcome was known.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+
+import cython
+
+from streamnb.engine.records import ABSENT
+from streamnb.engine.settings import Settings
+from streamnb.errors import BadInput, show
+from streamnb.limits import MAX_DEPTH
+
+from ..config import SKIP
+from .logical import from_connect, from_mongodb
+
+if TYPE_CHECKING or not cython.compiled:
+    from streamnb.engine.records import decode_record, find
+
+# Create, read in a snapshot, update, delete, truncate, message.
+OPERATIONS = ("c", "r", "u", "d", "t", "m")
+ENVELOPE_FIELDS = frozenset(
+    ["op", "before", "after", "source", "transaction", "ts_ms", "ts_us", "ts_ns"]
+)
+
+
+def unwrapped(record: Any, settings: Callable[[], Settings]) -> Any:
+    """The record itself, unless it is an envelope. SKIP if that holds nothing of use."""
+    record = payload_of(record)
+    if type(record) is not dict:
+        return record
+    fields: dict[str, Any] = record
+    if "op" in fields and is_change(fields):
+        return changed_row(fields["op"], fields.get("before"), fields.get("after"), settings)
+    if "__deleted" in fields or "__op" in fields:
+        return flattened_row(fields, settings)
+    return fields
+
+
+def payload_of(record: Any) -> Any:
+    if type(record) is not dict:
+        return record
+    fields: dict[str, Any] = record
+    if len(fields) != 2 or "schema" not in fields or "payload" not in fields:
+        return fields
+    schema, payload = fields["schema"], fields["payload"]
+    if schema is not None and not (type(schema) is dict and "type" in schema):
+        return fields
+    if payload is None:
+        return SKIP
+    try:
+        return payload if schema is None else typed(payload, schema, 0)
+    except BadInput:
+        raise
+    except (LookupError, TypeError, ValueError, AttributeError, ArithmeticError) as error:
+        raise BadInput(f"the payload does not fit its Connect schema: {show(error)}") from None
+
+
+def typed(value: Any, schema: dict[str, Any], depth: int) -> Any:
+    """The value with its decimals and dates, which Connect writes in codes, spelled out."""
+    if depth > MAX_DEPTH:
+        raise BadInput(f"the record is nested past the limit of {MAX_DEPTH} levels")
+    if type(value) is dict:
+        if "fields" in schema:
+            for field in schema["fields"]:
+                name = field["field"]
+                if value.get(name) is not None:
+                    value[name] = typed(value[name], field, depth + 1)
+        elif "values" in schema:
+            for name in value:
+                value[name] = typed(value[name], schema["values"], depth + 1)
+    elif type(value) is list and "items" in schema:
+        items = schema["items"]
+        # Each item is matched against each of the schema's fields.
+        if len(value) * len(items.get("fields", "")) > 1_000_000:
+            raise BadInput("an array of the record has too many fields")
+        value = [typed(item, items, depth + 1) for item in value]
+    return from_connect(value, schema) if "name" in schema and value is not None else value
+
+
+def is_change(fields: dict[str, Any]) -> bool:
+    if fields["op"] not in OPERATIONS:
+        return False
+    source = fields.get("source")
+    if type(source) is dict and "connector" in source:
+        return True
+    # Flink and others write the same envelope without a source.
+    has_row = type(fields.get("after")) is dict or type(fields.get("before")) is dict
+    return has_row and ENVELOPE_FIELDS.issuperset(fields)
+
+
+def flattened_row(fields: dict[str, Any], settings: Callable[[], Settings]) -> Any:
+    """What Debezium's ExtractNewRecordState leaves: the row, and its own fields beginning `__`."""
+    if fields.get("__deleted") in (True, "true"):
+        return SKIP
+    names = settings()
+    kept = (names.id, names.time, names.label, names.weight)
+    row = {}
+    for name, value in fields.items():
+        if not name.startswith("__") or name in kept:
+            row[name] = value
+    operation = fields.get("__op")
+    return changed_row(operation if operation in OPERATIONS else "c", None, row, settings)
+
+
+def changed_row(operation: Any, before: Any, after: Any, settings: Callable[[], Settings]) -> Any:
+    if operation not in ("c", "r", "u"):
+        return SKIP
+    if operation != "u":
+        return row_in(after)
+    if after is None:
+        raise BadInput("the update has no row in `after`: have Debezium capture whole rows")
+    return label_in(row_in(after), None if before is None else row_in(before), settings())
+
+
+def row_in(state: Any) -> Any:
+    row = from_mongodb(decode_record(state), 0) if type(state) is str else state
+    if type(row) is not dict:
+        raise BadInput(f"the change event holds {show(row)} where a row should be")
+    return row
+
+
+def label_in(after: Any, before: Any, settings: Any) -> Any:
+    label = value_at(after, settings.label)
+    id = value_at(after, settings.id)
+    if label is None or label == "":
+        return SKIP
+    if before is not None and (label, id) == (
+        value_at(before, settings.label),
+        value_at(before, settings.id),
+    ):
+        return SKIP
+    if (id is None or id == "") and not settings.id_from_key:
+        raise BadInput(
+            "the update has a label, but no id that ties it to the inserted row: name the "
+            "primary key with --id, or give --id-from-key"
+        )
+    record = {settings.label: label}
+    for name in (settings.id, settings.time):
+        if name is not None:
+            record[name] = value_at(after, name)
+    return record
+
+
+def value_at(row: Any, name: Any) -> Any:
+    value = None if name is None else find(row, name)
+    return None if value is ABSENT else value

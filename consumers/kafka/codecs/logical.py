@@ -1,0 +1,87 @@
+"""Values that Avro, Kafka Connect and MongoDB write in codes, as plain JSON would have them.
+
+Left alone, an amount would be learned as a word, and a date read as seconds. Timestamps stay
+numbers, since the engine tells their unit by their size.
+"""
+
+from __future__ import annotations
+
+from base64 import b64decode
+from collections.abc import Callable
+from datetime import date, timedelta
+from functools import partial
+from typing import Any
+from uuid import UUID
+
+from streamnb.errors import BadInput, show
+from streamnb.limits import MAX_DEPTH
+
+DECIMAL = "org.apache.kafka.connect.data.Decimal"
+SCALED_DECIMAL = "io.debezium.data.VariableScaleDecimal"
+DATES = ("org.apache.kafka.connect.data.Date", "io.debezium.time.Date")
+MAX_DIGITS = 300  # about the most that a float holds
+EPOCH = date(1970, 1, 1)
+MONGODB: dict[str, Callable[[Any], Any]] = {
+    "$oid": str,
+    "$date": lambda moment: moment,
+    "$numberInt": int,
+    "$numberLong": int,
+    "$numberDouble": float,
+    "$numberDecimal": float,
+}
+
+
+def decimal(unscaled: bytes, scale: int) -> int | float:
+    if len(unscaled) > MAX_DIGITS // 3 or not -MAX_DIGITS < scale < MAX_DIGITS:
+        raise BadInput(f"a decimal has {len(unscaled):,} bytes and scale {show(scale)}: too long")
+    number = int.from_bytes(unscaled, "big", signed=True)
+    return number / 10**scale if scale > 0 else number * 10**-scale  # type: ignore[no-any-return]
+
+
+def day(days: int) -> str | None:
+    """None for the infinite dates that databases have."""
+    try:
+        return (EPOCH + timedelta(days)).isoformat()
+    except OverflowError:
+        return None
+
+
+def from_connect(value: Any, schema: dict[str, Any]) -> Any:
+    name = schema["name"]
+    if name == DECIMAL and type(value) is str:
+        return decimal(b64decode(value, validate=True), int(schema["parameters"]["scale"]))
+    if name == SCALED_DECIMAL:
+        return decimal(b64decode(value["value"], validate=True), int(value["scale"]))
+    return day(value) if name in DATES and type(value) is int else value
+
+
+def avro_conversion(schema: dict[str, Any]) -> Callable[[Any], Any] | None:
+    kind, logical = schema["type"], schema.get("logicalType")
+    if logical == "decimal" and kind in ("bytes", "fixed"):
+        return partial(decimal, scale=int(schema.get("scale", 0)))
+    if logical == "uuid" and kind == "fixed" and schema["size"] == 16:
+        return lambda raw: str(UUID(bytes=raw))
+    if kind == "int" and (logical == "date" or schema.get("connect.name") in DATES):
+        return day
+    if kind == "record" and schema["name"] == SCALED_DECIMAL:
+        types = {field["name"]: field["type"] for field in schema["fields"]}
+        if types == {"scale": "int", "value": "bytes"}:
+            return lambda parts: decimal(parts["value"], parts["scale"])
+    return None
+
+
+def from_mongodb(value: Any, depth: int) -> Any:
+    """Extended JSON, in which Debezium writes a document."""
+    if depth > MAX_DEPTH:
+        raise BadInput(f"the record is nested past the limit of {MAX_DEPTH} levels")
+    if type(value) is list:
+        return [from_mongodb(item, depth + 1) for item in value]
+    if type(value) is not dict:
+        return value
+    fields = {name: from_mongodb(item, depth + 1) for name, item in value.items()}
+    if len(fields) != 1 or (name := next(iter(fields))) not in MONGODB:
+        return fields
+    try:
+        return MONGODB[name](fields[name])
+    except (ValueError, TypeError, OverflowError):
+        raise BadInput(f"{show(fields)} is not MongoDB's extended JSON") from None

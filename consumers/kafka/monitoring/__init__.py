@@ -1,0 +1,1 @@
+"""What a worker shows its operators: logs, metrics and health."""

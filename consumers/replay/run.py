@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import time
+from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from typing import TYPE_CHECKING, Any
 
@@ -25,6 +26,10 @@ if TYPE_CHECKING:
     from .report.mistakes import Mistakes
 
 MOST_NAMES = 200
+LOSSES = {
+    "unusable_values": "values could not be used, and counted as missing",
+    "cut_texts": "texts were too long, and were cut",
+}
 LABEL_COUNTS = ("labelled", "corrected", "repeated_labels", "unmatched_labels", "refused")
 
 
@@ -57,6 +62,7 @@ class Replay:
             recorder.listener = mistakes.observe
         self.feed = Feed(process, recorder, rejects.add, publish)
         self.counts_before = engine.stats()["counts"]
+        self.lost_before = self.lost()
         self.seconds = 0.0
         self.known_fields = list(engine.model.core.fields.names)
         self.names: dict[str, None] = {}
@@ -107,6 +113,11 @@ class Replay:
                         self.names[name] = None
             yield batch
 
+    def lost(self) -> Counter[str]:
+        """What the default model has passed over, where the others would reject the record."""
+        core = self.engine.model.core
+        return Counter({what: getattr(core, name, 0) for name, what in LOSSES.items()})
+
     def running_score(self) -> str:
         sums = self.evaluation.sums()
         if not sums[SCORED]:
@@ -152,6 +163,7 @@ class Replay:
                 *notices,
                 *(no_such_field(*pair, list(self.names), "the input") for pair in absent),
                 *self.label_notices(counts, stats, figures),
+                *(f"{count:,} {what}" for what, count in (self.lost() - self.lost_before).items()),
                 *notices_on(self.evaluation.recorder, figures, ignored),
             ],
             "model": self.engine.model.kind,

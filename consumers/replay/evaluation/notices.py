@@ -11,6 +11,7 @@ from typing import Any
 
 from streamnb.errors import show
 
+from ..sources.cells import plain_number
 from .recorder import Recorder
 
 MOST_OF_A_KIND = 3
@@ -104,10 +105,10 @@ def gives_away(pairs: list[tuple[Any, int]], sizes: list[int]) -> bool:
 
 def doubt_about(name: Any, values: list[Any]) -> str | None:
     """Names a likely slip in how a field is written."""
-    texts = [value for value in values if isinstance(value, str)]
+    texts = [value for value in values if isinstance(value, str) and not is_plain(value)]
     if not texts:
         return None
-    if 2 * len(texts) < len(values):
+    if 2 * len(texts) < sum(not isinstance(value, str) for value in values):
         return f"the field {show(name)} holds numbers, but also the text {show(texts[0])}"
     distinct = list(dict.fromkeys(texts))
     if len(distinct) > 20 and all(map(NUMBER_AS_TEXT.fullmatch, distinct)):
@@ -120,6 +121,11 @@ def doubt_about(name: Any, values: list[Any]) -> str | None:
         for first, second in alike(distinct):
             return f"in the field {show(name)}, {show(first)} and {show(second)} are two values"
     return None
+
+
+def is_plain(text: str) -> bool:
+    """Whether the default model reads it as a number, or as missing."""
+    return not text or plain_number(text, ".", False) is not None
 
 
 def alike(words: list[str]) -> list[tuple[str, str]]:

@@ -37,7 +37,7 @@ def page(replay: Replay, summary: dict[str, Any], title: str) -> str:
                 "over_time": charts.over_time(replay.evaluation.totals),
                 "calibration": charts.calibration(summary["calibration"]),
                 "curves": curves(replay.evaluation, summary),
-                "telling": telling(replay.engine.model, replay.evaluation.recorder.classes),
+                "telling": telling(replay.engine, replay.evaluation.recorder.classes),
                 "mistakes": replay.mistakes.worst() if replay.mistakes else [],
                 **confusion(summary["confusion"]["classes"], summary["confusion"]["counts"]),
             }

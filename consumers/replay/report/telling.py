@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import copy
 import math
 from collections import Counter, defaultdict
 from typing import Any, NamedTuple
 
+from streamnb import Engine
 from streamnb.engine.learner import name_of
 from streamnb.errors import BadInput
 from streamnb.models import Model
@@ -14,6 +16,7 @@ from ..evaluation.recorder import Seen
 
 FIELDS = 15
 WORDS = 8
+BAGS_OF_WORDS = ("multinomial", "bernoulli", "complement")
 # One wild record must not make a field look telling.
 MOST_EVIDENCE = 10.0
 
@@ -23,7 +26,10 @@ class Telling(NamedTuple):
     words: dict[str, list[str]]  # by class
 
 
-def telling(model: Model, classes: list[Seen]) -> Telling:
+def telling(engine: Engine, classes: list[Seen]) -> Telling:
+    # The sample has neither the weights nor the ages that unlearning would then need.
+    can_undo = engine.settings.weight is None and engine.model.half_life is None
+    model = copy.deepcopy(engine.model)
     labels = {name_of(label): label for label in model.classes_}
     sampled = [seen for seen in classes if seen.name in labels and seen.sample]
     fields: dict[str, float] = defaultdict(float)
@@ -32,8 +38,8 @@ def telling(model: Model, classes: list[Seen]) -> Telling:
         strength: dict[str, float] = defaultdict(float)
         uses: Counter[str] = Counter()
         for features in seen.sample:
-            for term, share in shares_of(model, features, labels[seen.name]).items():
-                field, word = split_term(term, features)
+            for term, share in shares_of(model, features, labels[seen.name], can_undo).items():
+                field, word = split_term(term, features, model.kind)
                 if field is not None:
                     fields[field] += share / len(seen.sample) / len(sampled)
                 if word is not None:
@@ -50,17 +56,27 @@ def telling(model: Model, classes: list[Seen]) -> Telling:
     return Telling(sorted(fields.items(), key=lambda entry: -entry[1])[:FIELDS], words)
 
 
-def shares_of(model: Model, features: dict[Any, Any], label: Any) -> dict[Any, float]:
+def shares_of(
+    model: Model, features: dict[Any, Any], label: Any, can_undo: bool
+) -> dict[Any, float]:
+    """Without the record itself, or a field that is unique to each would seem to tell the most."""
     try:
-        shares = model.explain_one(features, label).shares
+        if can_undo:
+            model.unlearn_one(features, label)
+            try:
+                shares = model.explain_one(features, label).shares
+            finally:
+                model.learn_one(features, label)
+        else:
+            shares = model.explain_one(features, label).shares
     except BadInput:
-        return {}
+        return shares_of(model, features, label, False) if can_undo else {}
     return {term: max(-MOST_EVIDENCE, min(share, MOST_EVIDENCE)) for term, share in shares.items()}
 
 
-def split_term(term: Any, features: dict[Any, Any]) -> tuple[str | None, str | None]:
+def split_term(term: Any, features: dict[Any, Any], kind: str) -> tuple[str | None, str | None]:
     """The field and the word that a term of an explanation stands for. Either may be missing."""
     if isinstance(term, tuple):
         return str(term[0]), str(term[-1])
-    is_field = term in features and not (len(features) == 1 and isinstance(features[term], str))
-    return (str(term), None) if is_field else (None, str(term))
+    is_word = kind in BAGS_OF_WORDS and not isinstance(features.get(term), (int, float))
+    return (None, str(term)) if is_word else (str(term), None)

@@ -126,10 +126,14 @@ def test_a_sorted_file_and_slips_of_spelling_are_named(tmp_path):
     assert notices(tmp_path, [r | {"serial": f"s{n}"} for n, r in enumerate(records)]) == ""
     assert "sorted by class" in notices(tmp_path, sorted(records, key=lambda r: r["label"]))
     assert "'C0' and 'c0'" in notices(tmp_path, [{"x": 1, "label": "C0"}, *records])
-    assert "numbers as text" in notices(tmp_path, [r | {"x": str(r["x"])} for r in records])
+    assert "numbers as text" in notices(tmp_path, [r | {"x": f"{r['x']} kg"} for r in records])
+    assert notices(tmp_path, [r | {"x": str(r["x"])} for r in records], "auto") == ""
+    assert "1 values could not" in notices(
+        tmp_path, [*records, {"x": 1e200, "label": "c0"}], "auto"
+    )
     assert "repeat an earlier 'id'" in notices(tmp_path, [r | {"id": 1} for r in records])
 
 
-@pytest.mark.parametrize("name", ["iris", "pima", "segments", "phishing"])
+@pytest.mark.parametrize("name", ["iris", "pima", "segments", "phishing", "mushroom", "sms_spam"])
 def test_ordinary_streams_get_no_notice(name):
-    assert replay(data_file(f"{name}.jsonl.gz"))["notices"] == []
+    assert replay(data_file(f"{name}.jsonl.gz"), model="auto")["notices"] == []

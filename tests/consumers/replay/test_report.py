@@ -53,6 +53,17 @@ def test_it_shows_what_the_summary_says(report):
     ] * 3
 
 
+def test_a_field_that_was_only_memorised_is_not_telling(report):
+    records = [
+        r | {"serial": f"s{n}", "note": f"it was {r['label'] * (n % 2)} today"}
+        for n, r in enumerate(stream(600))
+    ]
+    page, _ = report(records, model="auto")
+    evidence = dict(row.split() for row in page.locator("#fields tr").all_inner_texts())
+    assert float(evidence.get("serial", 0)) == 0 < float(evidence["note"])
+    assert "note" not in page.locator("#words .word").all_inner_texts()
+
+
 @pytest.mark.parametrize("delay", [0, 20])
 def test_a_mistake_is_explained_by_the_model_that_made_it(report, delay):
     records = stream(300)

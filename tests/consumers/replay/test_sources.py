@@ -12,7 +12,6 @@ import pyarrow.parquet as pq
 import pytest
 
 from streamnb.consumers.replay.sources import opening
-from streamnb.models import MODELS
 from tests.consumers.replay.support import jsonl, lines_of, read, refusal, replay, stream, table
 
 try:
@@ -28,7 +27,7 @@ def zipped(data):
     return file.getvalue()
 
 
-@pytest.mark.parametrize("model", sorted({"auto", "categorical"} & MODELS.keys()))
+@pytest.mark.parametrize("model", ["auto", "categorical"])
 def test_one_table_has_one_digest_in_every_format(tmp_path, model):
     records = [
         record

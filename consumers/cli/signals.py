@@ -27,7 +27,7 @@ def stop_on_signal() -> threading.Event:
                 pass
             stop.set()
             time.sleep(GRACE_SECONDS)
-            log.warning("Kafka is not answering, so leaving without a snapshot; nothing is lost")
+            log.warning("leaving without waiting longer for Kafka; nothing is lost")
             os._exit(0)
 
     for number in (signal.SIGTERM, signal.SIGINT):

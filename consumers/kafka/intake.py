@@ -10,7 +10,7 @@ from . import pacing
 from .config import Config
 from .fold import Fold
 from .journal import Progress
-from .port import Assignment, Interrupted, Member, Partition, Polled
+from .port import Assignment, Interrupted, Member, Message, Partition, Polled
 from .scoring import Results, Scorer
 
 
@@ -28,9 +28,7 @@ class Intake:
     ) -> None:
         self.assignment = assignment
         self.progress = starts
-        # Where all partitions of the group ended when last asked. Not renewed while records are
-        # held back, so that each is held only for a finite backlog.
-        self.ends = ends
+        self.ends = ends  # of all the group's partitions
         self.hand: Polled = {}
         self.is_stuck = False  # nothing in hand could be taken last time
         self._member = member
@@ -58,27 +56,38 @@ class Intake:
 
     def score(self, engine: Engine, learn_ahead: bool) -> tuple[Results, Polled]:
         """Take what is due from the hand. Returns the results, and the messages taken."""
-        results, taken = Results(), {}
-        known = ChainMap(self.progress, self._fold.progress)
-        ends = self.ends if self._learns else {}
-        for partition in list(self.hand):
-            messages, scorer = self.hand[partition], self._scorers[partition[0]]
-            time_of = pacing.clock_of(engine.settings.time, scorer.decode_value)
-            horizon = pacing.horizon(partition, known, ends, engine.settings.label_wait)
-            count, time = 0, self.progress[partition].time
-            try:
-                due = messages[: pacing.due(messages, time_of, horizon)]
-                count = scorer.score(engine, learn_ahead, partition, due, results)
-                time = pacing.next_time(messages[count : count + 2] or messages[-2:], time_of)
-            except Interrupted as interruption:  # the decoder's, asked for a time
-                results.interruption = interruption
-            if count:
-                taken[partition] = messages[:count]
-            self._advance(partition, count, time)
-            if results.interruption:
-                break
+        results = Results()
+        taken: Polled = {}
+        is_moving = True
+        while is_moving:  # one partition's step forward can release another
+            is_moving = False
+            for partition in list(self.hand):
+                if messages := self._take(partition, engine, learn_ahead, results):
+                    taken.setdefault(partition, []).extend(messages)
+                    is_moving = True
+                if results.interruption:
+                    is_moving = False
+                    break
         self.is_stuck = not taken
         return results, taken
+
+    def _take(
+        self, partition: Partition, engine: Engine, learn_ahead: bool, results: Results
+    ) -> list[Message]:
+        messages, scorer = self.hand[partition], self._scorers[partition[0]]
+        known = ChainMap(self.progress, self._fold.progress)
+        ends = self.ends if self._learns else {}
+        horizon = pacing.horizon(partition, known, ends, engine.settings.label_wait)
+        time_of = pacing.clock_of(engine.settings.time, scorer.decode_value)
+        count, time = 0, self.progress[partition].time
+        try:
+            due = messages[: pacing.due(messages, time_of, horizon)]
+            count = scorer.score(engine, learn_ahead, partition, due, results)
+            time = pacing.next_time(messages[count : count + 2] or messages[-2:], time_of)
+        except Interrupted as interruption:  # the decoder's, asked for a time
+            results.interruption = interruption
+        self._advance(partition, count, time)
+        return messages[:count]
 
     def _advance(self, partition: Partition, count: int, time: float | None) -> None:
         messages, progress = self.hand[partition], self.progress[partition]
@@ -92,6 +101,10 @@ class Intake:
             elif partition in self._paused:
                 self._paused.remove(partition)
                 self._member.resume([partition])
+
+    def renew(self, ends: dict[Partition, int]) -> None:
+        """No end moves on while records are held back, so each waits for a finite backlog."""
+        self.ends = {p: min(end, self.ends.get(p, 0)) for p, end in ends.items()} if self.hand else ends
 
     def news(self) -> list[Progress]:
         """The progress that has not been handed out for a commit yet."""

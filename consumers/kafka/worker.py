@@ -66,6 +66,7 @@ class Worker:
         self.catching_up: tuple[Assignment, int] | None = None  # with the journal offset to reach
         self._connect_by: float | None = clock() + config.connect_seconds
         self._survey_at = 0.0
+        self._fold_to = 0  # scoring waits for this, so that learning is never far behind
         self._back_off = 0.0
 
     def run(self, stop: threading.Event) -> None:
@@ -110,13 +111,17 @@ class Worker:
                 self.config.app.name, self.config.sources, self.config.instance
             )
         self._poll(self.member)
-        self._follow(fold, POLL_SECONDS if self.catching_up else 0)
+        self._follow(fold, POLL_SECONDS if self.catching_up or fold.position < self._fold_to else 0)
         if self.intake is None:
             self._take_over(self.member, fold)
             return None
         if self._takes_snapshots() and self.snapshotter.is_due(fold) and self._settle(fold):
             self.snapshotter.take(fold)
-        interruption = self._work(self.intake, fold)
+        interruption = None
+        if fold.position >= self._fold_to:
+            interruption = self._work(self.intake, fold)
+        else:
+            self.intake.is_stuck = True
         if self.clock() >= self._survey_at:
             self._survey(self.intake, fold)
         return interruption
@@ -265,10 +270,12 @@ class Worker:
             if progress.topic_id != topics[progress.topic].id:
                 raise OutOfRange(f"topic {progress.topic} was deleted and created again")
         ends = self.client.offsets([journal, *startup.partitions_of(topics)], STABLE_END)
-        self.status.journal_lag = max(0, ends.pop(journal) - fold.position)
+        journal_end = ends.pop(journal)
+        self.status.journal_lag = max(0, journal_end - fold.position)
+        if fold.position >= self._fold_to:
+            self._fold_to = journal_end
         self.status.lag = {p: max(0, ends[p] - at.offset) for p, at in intake.progress.items()}
-        if not intake.hand:
-            intake.ends = ends
+        intake.renew(ends)
 
     def _takes_snapshots(self) -> bool:
         return self.intake is not None and (self.config.input, 0) in self.intake.progress

@@ -282,10 +282,10 @@ class PythonClient:
         named = {name.replace(".", "_"): value for name, value in merged.items()}
         return {name: value for name, value in named.items() if name in kind.DEFAULT_CONFIG}
 
-    def _consumer_config(self, group: str | None, instance: str | None) -> dict[str, Any]:
+    def _consumer_config(self, tuned: Mapping[str, Any], group: str | None = None, instance: str | None = None) -> dict[str, Any]:
         return self._config(
             kafka.KafkaConsumer,
-            {**tuning.MEMBER, "fetch.max.wait.ms": tuning.FETCH_WAIT_MS},
+            {**tuned, "fetch.max.wait.ms": tuning.FETCH_WAIT_MS},
             group_id=group,
             group_instance_id=instance,
             isolation_level="read_committed",
@@ -295,12 +295,13 @@ class PythonClient:
         )
 
     def reader(self, headers: bool = False) -> PythonReader:
-        return PythonReader(self._consumer_config(None, None), headers)
+        # It fetches only once between two polls, which must keep up with a whole group's journal.
+        return PythonReader(self._consumer_config({"max.partition.fetch.bytes": 16 << 20}), headers)
 
     def member(
         self, group: str, topics: Sequence[str], instance: str | None = None
     ) -> PythonMember:
-        return PythonMember(self._consumer_config(group, instance), topics, self)
+        return PythonMember(self._consumer_config(tuning.MEMBER, group, instance), topics, self)
 
     def producer(self, transactional_id: str | None = None, size: int = 0) -> PythonProducer:
         tuned = {**tuning.PRODUCER, **tuning.transactions(size)}

@@ -393,3 +393,19 @@ def test_an_output_that_kafka_refuses_is_reported_with_its_size():
     with pytest.raises(port.Refused, match=r"\d+ bytes to out"):
         rig.serve()
     assert rig.messages("out") == []
+
+
+def test_scoring_waits_for_a_fold_that_is_far_behind(monkeypatch):
+    rig = Rig(2)
+    slow, quick = rig.start(), rig.start()
+    rig.run()
+    with monkeypatch.context() as stalled:
+        stalled.setattr(slow.journal, "poll", lambda *_: {})
+        for _ in range(20):
+            rig.feed(2)
+            rig.run(1)
+    assert slow.status.records["predicted"] < 7
+    assert quick.status.records["predicted"] == 20
+    assert slow.status.journal_lag > 0
+    rig.run()
+    rig.verdict()

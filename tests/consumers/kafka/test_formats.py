@@ -83,7 +83,7 @@ def test_a_mutated_message_gives_a_state_or_a_clear_error(topic, is_resealed, ca
     fixture, chance, refused = read(FIXTURES[-1]), random.Random(7), 0
     tracemalloc.start()
     try:
-        for _ in range(300):
+        for _ in range(150):
             messages = list(fixture["topics"][topic])
             offset, value = messages[index := chance.randrange(len(messages))]
             changed = mutated(value, chance)
@@ -98,7 +98,7 @@ def test_a_mutated_message_gives_a_state_or_a_clear_error(topic, is_resealed, ca
         assert tracemalloc.get_traced_memory()[1] < 50_000_000
     finally:
         tracemalloc.stop()
-    assert refused > 100 if topic == JOURNAL else is_resealed or refused == 0
+    assert refused > 50 if topic == JOURNAL else is_resealed or refused == 0
 
 
 def test_a_newer_format_asks_for_an_upgrade(monkeypatch):

@@ -168,7 +168,7 @@ RULES = [
     open_transactions_are_not_awaited,
     the_journal_keeps_no_offsets,
     every_worker_learns_ahead_and_trusts_it,
-    other_batches_are_not_noticed,
+    pytest.param(other_batches_are_not_noticed, marks=pytest.mark.chaos),
     own_batches_are_learned_again,
     a_rebalance_keeps_the_records_in_hand,
     a_failed_commit_is_taken_as_aborted,

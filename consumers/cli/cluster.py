@@ -5,7 +5,7 @@ from __future__ import annotations
 import functools
 from collections.abc import Callable
 from contextlib import closing
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any, TypeVar
 
 import click
@@ -13,8 +13,10 @@ import click
 from streamnb.errors import StreamnbError
 
 from ..kafka.app import App
-from ..kafka.clients import CLIENTS, connect
+from ..kafka.clients import CLIENTS, connect, default_client
 from ..kafka.port import Client, Interrupted, OutOfRange
+from ..kafka.security import Properties
+from .security import security_options
 
 T = TypeVar("T")
 Command = Callable[..., Any]
@@ -23,11 +25,11 @@ Command = Callable[..., Any]
 @dataclass(frozen=True)
 class Cluster:
     servers: str
-    client: str | None = None
-    settings: dict[str, Any] = field(default_factory=dict, repr=False)
+    client: str
+    properties: Properties
 
     def connect(self) -> Client:
-        return connect(self.servers, self.client, self.settings)
+        return connect(self.servers, self.client, self.properties.for_client(self.client))
 
     def ask(self, question: Callable[[Client], T]) -> T:
         """Run something that only reads, again if a worker pruned under it."""
@@ -49,17 +51,21 @@ def cluster_options(required: bool) -> Callable[[Command], Command]:
     """Adds the options that reach a cluster. The command gets `cluster`, or None without one."""
 
     def add(function: Command) -> Command:
-        @click.option(
-            "--bootstrap-servers", required=required, metavar="HOST:PORT", help="Kafka's address."
-        )
+        @click.option("--bootstrap-servers", metavar="HOST:PORT", help="Kafka's address.")
         @click.option(
             "--client",
             type=click.Choice(CLIENTS, case_sensitive=False),
             help="[default: confluent-kafka if it is installed]",
         )
+        @security_options
         @functools.wraps(function)
-        def gathered(bootstrap_servers: str | None, client: str | None, **rest: Any) -> Any:
-            cluster = None if bootstrap_servers is None else Cluster(bootstrap_servers, client)
+        def gathered(
+            bootstrap_servers: str | None, client: str | None, properties: Properties, **rest: Any
+        ) -> Any:
+            servers = bootstrap_servers or properties.servers
+            if required and not servers:
+                raise click.UsageError("Missing option '--bootstrap-servers'")
+            cluster = Cluster(servers, client or default_client(), properties) if servers else None
             return function(cluster=cluster, **rest)
 
         return gathered

@@ -2,19 +2,21 @@
 
 from __future__ import annotations
 
-import logging
 from contextlib import closing
 from typing import Any
 
 import click
 
+from streamnb.engine.settings import Settings
+
 from ..kafka.clients.tuning import collect_less_often
 from ..kafka.config import Config
-from ..kafka.status import Status
 from ..kafka.worker import Worker
 from .choices import Choices
 from .cluster import Cluster, app_options
+from .formats import Formats, format_options
 from .kinds import Duration
+from .monitoring import Monitoring, monitoring_options
 from .options import EngineOptions, engine_options
 from .signals import stop_on_signal
 
@@ -58,16 +60,30 @@ from .signals import stop_on_signal
     show_default=True,
     help="How long to wait for Kafka at the start. Later it is waited for without end.",
 )
+@format_options
+@monitoring_options
 @engine_options
-def command(cluster: Cluster, options: EngineOptions, no_learn: bool, **settings: Any) -> None:
+def command(
+    cluster: Cluster,
+    options: EngineOptions,
+    formats: Formats,
+    monitoring: Monitoring,
+    no_learn: bool,
+    **settings: Any,
+) -> None:
     """Predict and learn from a Kafka topic, exactly once."""
-    config = Config(blueprint=Choices(options), learn=not no_learn, **settings)
-    config.blueprint.origin()  # a missing file is named before anything is created
-    logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s")
-    logging.getLogger("streamnb").setLevel(logging.INFO)
-    for client in ("kafka", "librdkafka"):
-        logging.getLogger(client).setLevel(logging.CRITICAL + 1)
-    collect_less_often()
-    stop = stop_on_signal()
-    with closing(cluster.connect()) as connection:
-        Worker(connection, config, Status()).run(stop)
+    with monitoring.watching(settings["app"].name, settings["instance"]) as status:
+
+        def engine_settings() -> Settings:
+            assert status.engine
+            return status.engine.settings
+
+        decoders = formats.decoders(cluster, engine_settings, (settings["labels"],))
+        config = Config(
+            blueprint=Choices(options), learn=not no_learn, decoders=decoders, **settings
+        )
+        config.blueprint.origin()  # a missing file is named before anything is created
+        collect_less_often()
+        stop = stop_on_signal()
+        with closing(cluster.connect()) as connection:
+            Worker(connection, config, status).run(stop)

@@ -104,7 +104,9 @@ class Intake:
 
     def renew(self, ends: dict[Partition, int]) -> None:
         """No end moves on while records are held back, so each waits for a finite backlog."""
-        self.ends = {p: min(end, self.ends.get(p, 0)) for p, end in ends.items()} if self.hand else ends
+        self.ends = (
+            {p: min(end, self.ends.get(p, 0)) for p, end in ends.items()} if self.hand else ends
+        )
 
     def news(self) -> list[Progress]:
         """The progress that has not been handed out for a commit yet."""

@@ -282,7 +282,9 @@ class PythonClient:
         named = {name.replace(".", "_"): value for name, value in merged.items()}
         return {name: value for name, value in named.items() if name in kind.DEFAULT_CONFIG}
 
-    def _consumer_config(self, tuned: Mapping[str, Any], group: str | None = None, instance: str | None = None) -> dict[str, Any]:
+    def _consumer_config(
+        self, tuned: Mapping[str, Any], group: str | None = None, instance: str | None = None
+    ) -> dict[str, Any]:
         return self._config(
             kafka.KafkaConsumer,
             {**tuned, "fetch.max.wait.ms": tuning.FETCH_WAIT_MS},

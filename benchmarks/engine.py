@@ -112,11 +112,11 @@ def waiting(count):
             engine.process(record, n / 100)
             calls[n] = time.thread_time() - begun
 
-    empty, idle_collection = peak_bytes(), fastest([gc.collect])[0]
+    empty = peak_bytes()
     feed(engine, 0, count)
     assert engine.stats()["waiting"] == count
     found = {"Filling it (s)": calls[:count].sum(), "Its memory (MB)": (peak_bytes() - empty) / 1e6}
-    found["Added to a full collection (ms)"] = (fastest([gc.collect])[0] - idle_collection) * 1e3
+    found["A full garbage collection of the process (ms)"] = fastest([gc.collect])[0] * 1e3
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "engine")
         found["`save` (s)"] = seconds(functools.partial(streamnb.save, engine, path))
@@ -142,7 +142,7 @@ def waiting(count):
 
 def large_model(kind):
     model, rng = MODELS[kind](), random.Random(0)
-    for n in range(2000):
+    for n in range(2000 if kind != "auto" else 1000):
         if kind == "gaussian":
             model.learn_one({f"f{j}": rng.random() for j in range(1000)}, n % 100)
         else:
@@ -160,7 +160,11 @@ def large_model(kind):
         ]
     )
     pairs = [(capture, plain), (save, dumps), (load, loads)]
-    return [kind, f"{len(data) / 1e6:.1f}", *[f"{ours:.1f} ({ours / peer:.2f}x)" for ours, peer in pairs]]
+    return [
+        kind,
+        f"{len(data) / 1e6:.1f}",
+        *[f"{ours:.1f} ({ours / peer:.2f}x)" for ours, peer in pairs],
+    ]
 
 
 def import_seconds(modules):
@@ -183,9 +187,9 @@ def main():
         [[n, f"{small[n]:.2f}", f"{large[n]:.2f}", f"{large[n] / small[n]:.1f}x"] for n in small],
     )
     show(
-        "ms for a model of a million tokens, or of 1,000 fields and 100 classes",
+        "ms for a model of up to a million tokens, or of 1,000 fields and 100 classes",
         ["Model", "MB", "`capture` (to a copy)", "Save (to pickle)", "Load (to pickle)"],
-        map(large_model, ["gaussian", "multinomial"]),
+        map(large_model, ["auto", "gaussian", "multinomial"]),
     )
     rounds = [(import_seconds("streamnb"), import_seconds("numpy, river.base")) for _ in range(9)]
     ours, base = (statistics.median(times) * 1e3 for times in zip(*rounds, strict=True))

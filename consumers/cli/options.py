@@ -33,7 +33,9 @@ def option(*names: str, **details: Any) -> Callable[..., Any]:
 
 
 OPTIONS = {
-    "model": option("--model", type=choice(MODELS), help=f"The kind of model. [default: {DEFAULT_MODEL}]"),
+    "model": option(
+        "--model", type=choice(MODELS), help=f"The kind of model. [default: {DEFAULT_MODEL}]"
+    ),
     "load": option("--load", metavar="SNAPSHOT", help="Start from a saved model or engine."),
     "label": option("--label", metavar="FIELD", help="The class to learn. [default: label]"),
     "id": option(

@@ -25,7 +25,7 @@ def cell(value: Any) -> str:
         return "-"
     if isinstance(value, bool):
         return "yes" if value else "no"
-    if isinstance(value, int) or (isinstance(value, float) and 1e4 <= abs(value) < 1e15):
+    if isinstance(value, int) or (isinstance(value, float) and 1e3 <= abs(value) < 1e15):
         return f"{value:,.0f}" if abs(value) < 1e15 else str(value)
     if isinstance(value, float):
         return f"{value:.4g}"

@@ -121,4 +121,6 @@ def name_of(label: Any) -> str:
 
 
 def printable(term: Any) -> str:
-    return str(term).encode("utf-8", "backslashreplace").decode()
+    """A word of a text is named (field, word)."""
+    text = ": ".join([str(part) for part in term]) if type(term) is tuple else str(term)
+    return text.encode("utf-8", "backslashreplace").decode()

@@ -23,7 +23,7 @@ LOW_BITS = 2**32 - 1
 PAGE_SIZE = 256
 SLOT_BYTES = 1024
 # Each level holds about 1/STEPS of the ids that are on it or above.
-STEPS = 512
+STEPS = 1024
 LEVELS = int(STEPS * math.log(2.0**33)) + 1
 # Below this share of the capacity, the sample grows again.
 ROOMY = 0.75

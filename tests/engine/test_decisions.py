@@ -99,3 +99,11 @@ def test_ignoring_the_id_field_turns_ids_off():
     for _ in range(2):
         assert engine.process({"v": 1, "id": 1, "label": "a"}).features == {"v": 1}
     assert engine.stats()["examples"] == 6
+
+
+def test_a_word_is_given_as_a_reason_with_its_field():
+    engine = Engine(MODELS["auto"](), reasons=5)
+    for n in range(200):
+        text = f"you won a prize {n}" if n % 2 else f"see you at lunch {n}"
+        engine.process({"body": text, "label": n % 2})
+    assert "body: prize" in engine.process({"body": "a big prize"}).reasons

@@ -86,7 +86,9 @@ def is_plain(value: Any) -> bool:
     if type(value) is float:
         number = value
         return number == number
-    return type(value) is int or type(value) is str or type(value) is bool
+    if type(value) is str:
+        return len(cython.cast(str, value)) > 0
+    return type(value) is int or type(value) is bool
 
 
 def is_tokens(items: Any) -> bool:
@@ -163,7 +165,8 @@ class Flattener:
             self.add(name, value, depth + 1)
 
     def put(self, name: Any, value: Any) -> None:
-        if value is None:
+        # A CSV file cannot tell an empty text from a missing one, so no source may.
+        if value is None or (type(value) is str and not value):
             return
         if name in self.flat:
             raise BadInput(f"two fields flatten to the name {show(name)}: rename one of them")

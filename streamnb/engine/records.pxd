@@ -22,7 +22,7 @@ cdef class Parser:
     cdef tuple ignored
     cdef frozenset reserved, classes
 
-    @cython.locals(record=Record, fields=dict)
+    @cython.locals(record=Record, fields=dict, is_bare=bint)
     cdef Record parse(self, source, time, key, bint is_label)
     cdef dict label_fields(self, source)
     cdef str check(self, str label)

@@ -109,11 +109,11 @@ class Parser:
 
         for name in self.ignored:
             fields.pop(name, None)
-        if is_label and record.id is None:
+        is_bare = not fields and record.label is not None
+        if record.id is None and (is_label or (is_bare and self.id_from_key)):
             place = "the message key" if self.id_from_key else f"the field {show(self.id_field)}"
             raise BadInput(f"the label has no id: expected the event's id in {place}")
-        alone = not fields and record.id is not None and record.label is not None
-        record.features = None if is_label or alone else fields
+        record.features = None if is_label or (is_bare and record.id is not None) else fields
         return record
 
     def label_fields(self, source: Any) -> dict[Any, Any]:

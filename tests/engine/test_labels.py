@@ -242,6 +242,7 @@ def test_a_record_from_a_labels_stream_is_only_an_id_and_a_label():
 def test_the_id_can_be_the_message_key():
     engine = trained(id_from_key=True)
     assert engine.process({"v": 4}, key=b"k1").id == "k1"
+    assert "no id" in engine.process({"label": "a"}).reason
     engine.process("a", key=b'"k1"', is_label=True)
     assert digest(engine.model) == model_after((4, "a"))
 

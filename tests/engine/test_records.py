@@ -46,11 +46,12 @@ def test_roles_never_reach_the_model():
 
 def test_flattening():
     record = {
-        "a": {"b": {"c": 1}, "gone": None},
+        "a": {"b": {"c": 1}, "gone": None, "blank": ""},
         "a.gone": 2,
         "tokens": ("New York", "x"),
         "list": [1.5, {"k": True}, None],
         "empty": [],
+        "blank": "",
         "nan": float("nan"),
         "array": np.array([1, 2]),
         "scalars": {"f": np.float32(0.5), "d": Decimal("1.25"), "day": datetime(2026, 3, 1).date()},

@@ -46,7 +46,8 @@ def is_text(rows: Rows) -> bool:
 
 def build(peer: str, rows: Rows) -> Any:
     if peer == "forest":
-        return forest.ARFClassifier(seed=0)
+        nominal = sorted({name for x, _ in rows for name in part(x, strings=True)})
+        return forest.ARFClassifier(nominal_attributes=nominal or None, seed=0)
     if is_text(rows):
         return feature_extraction.BagOfWords(on="text") | naive_bayes.MultinomialNB()
     return MixedNB()

@@ -1,0 +1,85 @@
+"""`predict_proba_one` plus `learn_one`, in microseconds a record, beside the peers."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from river import feature_extraction, naive_bayes
+
+import streamnb
+
+from ..quality.peers import build, is_text
+from ..streams import Rows, read_stream, stream_names
+from ..tables import heading, row
+from . import shapes
+from .moa import moa_microseconds
+from .timing import figure, per_record, ratio
+
+GRID = [(3, 2), (5, 2), (10, 2), (30, 2), (100, 2), (1000, 2)]
+GRID += [(20, 7), (5, 26), (30, 26), (100, 26), (10, 100), (1000, 100)]
+TOKEN_MODELS = ["MultinomialNB", "ComplementNB", "BernoulliNB"]
+
+
+def generated_numbers() -> Iterator[tuple[str, Rows]]:
+    for fields, classes in GRID:
+        count = min(6000, 1_000_000 // fields)
+        yield f"{fields:,} fields, {classes} classes", shapes.numbers(fields, classes, count)
+
+
+def real(kind: str) -> Iterator[tuple[str, Rows]]:
+    for name in stream_names():
+        rows = read_stream(name, 6000)
+        strings = {isinstance(value, str) for value in rows[0][0].values()}
+        found = "text" if is_text(rows) else "mixed" if True in strings else "numbers"
+        if found == kind and len(rows) >= 1000:
+            yield name, rows
+
+
+def gaussian() -> None:
+    columns = "streamnb", "With half_life", "river", "Ratio", "MOA", "Ratio"
+    heading("GaussianNB, µs a record", "Stream", *columns)
+    for name, rows in [*generated_numbers(), *real("numbers")]:
+        models = streamnb.GaussianNB(), streamnb.GaussianNB(half_life=1000)
+        ours, fading, river = per_record(rows, *models, naive_bayes.GaussianNB())
+        moa = moa_microseconds(rows)
+        beside_moa = (figure(moa), ratio(moa, ours)) if moa else ("no JDK", "")
+        row(name, figure(ours), figure(fading), figure(river), ratio(river, ours), *beside_moa)
+
+
+def counts() -> None:
+    columns = "streamnb", "With half_life", "river", "Ratio"
+    heading("The count models, µs a record", "Model and stream", *columns)
+    bag = feature_extraction.BagOfWords(on="text")
+    streams = [
+        (f"{length} words of 1,000, {classes} classes", shapes.bags(1000, length, classes, 3000))
+        for length, classes in [(10, 2), (200, 2), (20, 20)]
+    ]
+    streams += [(name, [(bag.transform_one(x), y) for x, y in rows]) for name, rows in real("text")]
+    cases = [(model, name, rows) for model in TOKEN_MODELS for name, rows in streams]
+    cases += [
+        ("CategoricalNB", f"{fields} fields, {classes} classes", rows)
+        for fields, classes in [(5, 2), (100, 2), (20, 20)]
+        for rows in [shapes.categories(fields, classes, 3000)]
+    ]
+    for model, name, rows in cases:
+        kind = getattr(streamnb, model)
+        ours, fading, river = per_record(
+            rows, kind(), kind(half_life=1000), getattr(naive_bayes, model)()
+        )
+        row(f"{model}, {name}", figure(ours), figure(fading), figure(river), ratio(river, ours))
+
+
+def default() -> None:
+    columns = "streamnb", "With half_life", "river's Naive Bayes", "Ratio", "Its forest", "Ratio"
+    heading("NaiveBayes, µs a record", "Stream", *columns)
+    streams = [*generated_numbers(), *real("numbers"), *real("mixed"), *real("text")]
+    streams += [(f"Texts of {n} words", shapes.texts(50_000, n, 2, 3000)) for n in (10, 300)]
+    for name, rows in streams:
+        numeric = not any(isinstance(value, str) for value in rows[0][0].values())
+        models = [streamnb.NaiveBayes(), streamnb.NaiveBayes(half_life=1000)]
+        models.append(naive_bayes.GaussianNB() if numeric else build("textbook", rows))
+        if not is_text(rows) and len(rows[0][0]) < 1000:
+            models.append(build("forest", rows))
+        ours, fading, river, *trees = per_record(rows, *models)
+        beside_forest = (figure(trees[0]), ratio(trees[0], ours)) if trees else ("", "")
+        row(name, figure(ours), figure(fading), figure(river), ratio(river, ours), *beside_forest)

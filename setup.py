@@ -14,6 +14,7 @@ FOLDERS = {"streamnb": "streamnb", "streamnb.consumers": "consumers"}
 
 # A fused multiply-add rounds differently, so results would depend on the processor.
 FLAGS = [] if sys.platform == "win32" else ["-ffp-contract=off", "-fno-math-errno", "-g0"]
+FLAGS += ["-fno-plt"] if sys.platform == "linux" else []
 
 # The .pxd declares C types and locals are inferred, so annotations stay ordinary Python ones.
 # Bounds checks stay on; they also catch an array that was never set.

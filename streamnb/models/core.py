@@ -232,7 +232,6 @@ class Core:
 
     def arrange(self) -> None:
         """Finish a row whose slots and values are in place."""
-        raise NotImplementedError
 
     def prepare(self) -> int:
         """Get ready to score the row. Returns the number of terms in its log likelihood."""

@@ -19,7 +19,7 @@ cdef class GaussianCore(Core):
 
     cdef int read(self, x) except -1
     cdef Py_ssize_t slot_of(self, name) except -2
-    cdef int arrange(self) except -1
+    cdef Py_ssize_t prepare(self) except -1
     @cython.locals(score=double, curves="double[:, :, ::1]")
     cdef int add_evidence(self, Py_ssize_t start, Py_ssize_t stop) except -1
     cdef object term_name(self, Py_ssize_t term)

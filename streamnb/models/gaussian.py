@@ -65,8 +65,9 @@ class GaussianCore(Core):
     def slot_of(self, name: Any) -> int:
         return self.fields.find(name)
 
-    def arrange(self) -> None:
+    def prepare(self) -> int:
         self.row.sort(self.fields.count)
+        return self.row.size
 
     def add_evidence(self, start: int, stop: int) -> None:
         for i in range(start, stop):
@@ -143,7 +144,6 @@ class GaussianCore(Core):
                 self.stale[self.fields.find(name)] = ALL_STALE
                 self.row.push(self.fields.find(name), value)
             self.row.unknown = []
-            self.arrange()
         self.moments.update_each(self.row.slots, self.row.values, self.row.size, c, weight)
         self.outdate(c)
 

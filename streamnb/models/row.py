@@ -50,7 +50,6 @@ class Row:
         for name, value in as_dict(x).items():
             self.take(self.field_at(position, name, fields), name, value)
             position += 1  # noqa: SIM113
-        self.sort(fields.count)
 
     def field_at(self, position: int, name: Any, fields: Fields) -> int:
         """A field's index, with no lookup if the last record had this key in this position."""

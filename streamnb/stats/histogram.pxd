@@ -10,15 +10,17 @@ cdef enum:
 @cython.final
 cdef class Histogram:
     cdef readonly Py_ssize_t fields, classes, most
-    cdef int[::1] sizes
+    cdef int[::1] sizes, found
     cdef double[:, :, ::1] bins, counts
 
-    @cython.locals(b=Py_ssize_t, left=size_t, half=Py_ssize_t)
-    cpdef Py_ssize_t below(self, Py_ssize_t f, double value) except -1
-    cdef Py_ssize_t nearest(self, Py_ssize_t f, double value, Py_ssize_t b) except -1
-    cpdef int update(
-        self, Py_ssize_t f, Py_ssize_t c, double value, double weight, Py_ssize_t b
-    ) except -1
+    @cython.locals(
+        b=Py_ssize_t, step=Py_ssize_t, found="int[::1]", sizes="int[::1]", bins="double[:, :, ::1]"
+    )
+    cdef int locate(self, int[::1] fields, double[::1] values, Py_ssize_t size) except -1
+    @cython.locals(b=Py_ssize_t)
+    cdef Py_ssize_t nearest(self, Py_ssize_t f, double value) except -1
+    @cython.locals(b=Py_ssize_t)
+    cdef int update(self, Py_ssize_t f, Py_ssize_t c, double value, double weight) except -1
     @cython.locals(later=Py_ssize_t)
     cdef int open(self, Py_ssize_t f, Py_ssize_t b, double value) except -1
     @cython.locals(first=Py_ssize_t, lightest=double)

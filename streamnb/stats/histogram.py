@@ -14,7 +14,7 @@ if not cython.compiled:
 
     LOW, HIGH, POOLED = range(3)
 
-BINS = 32
+BINS = 32  # A power of two.
 
 
 class Histogram:
@@ -28,31 +28,41 @@ class Histogram:
         self.fields = self.classes = 0
         self.most = BINS
         self.sizes = integers(1)
+        self.found = integers(1)
         self.bins = floats(1, BINS + 1, 3)
         self.counts = floats(1, BINS + 1, 2)
 
     def reserve(self, fields: int, classes: int) -> None:
         self.fields, self.classes = fields, classes
         self.sizes = grown(self.sizes, fields)
+        self.found = grown(self.found, fields)
         self.bins = grown(self.bins, fields)
         self.counts = grown(self.counts, fields, BINS + 1, classes)
 
-    def below(self, f: int, value: float) -> int:
-        """The last bin that starts at or below the value, or else the first."""
-        b, left = 0, self.sizes[f]
-        while left > 1:
-            half = left // 2
-            b += half * (self.bins[f, b + half, LOW] <= value)
-            left -= half
-        return b
+    def locate(self, fields: memoryview[int], values: memoryview[float], size: int) -> None:
+        """Set `found` to the last bin that starts at or below each value, or else the first.
 
-    def nearest(self, f: int, value: float, b: int) -> int:
-        """`b` is `below(f, value)`."""
+        `nearest`, `update` and `remove` go on from there. All the searches halve in step, so that
+        none waits for another.
+        """
+        found, sizes, bins = self.found, self.sizes, self.bins
+        for i in range(size):
+            found[fields[i]] = 0
+        step = self.most // 2
+        while step > 0:
+            for i in range(size):
+                f = fields[i]
+                b = found[f] + step
+                found[f] += step * ((b < sizes[f]) & (bins[f, b, LOW] <= values[i]))
+            step //= 2
+
+    def nearest(self, f: int, value: float) -> int:
+        b = self.found[f]
         past = value - self.bins[f, b, HIGH]
         return b + (past > 0 and b + 1 < self.sizes[f] and self.bins[f, b + 1, LOW] - value < past)
 
-    def update(self, f: int, c: int, value: float, weight: float, b: int) -> None:
-        """`b` is `below(f, value)`."""
+    def update(self, f: int, c: int, value: float, weight: float) -> None:
+        b = self.found[f]
         if self.sizes[f] == 0 or value < self.bins[f, b, LOW]:
             self.open(f, b, value)
         elif value > self.bins[f, b, HIGH]:
@@ -96,7 +106,7 @@ class Histogram:
     def remove(self, f: int, c: int, value: float, weight: float) -> None:
         """Take away what the value's bin holds of `weight`. Bins that joined stay joined."""
         if self.sizes[f] > 0:
-            b = self.nearest(f, value, self.below(f, value))
+            b = self.nearest(f, value)
             self.counts[f, b, c] = max(remainder(self.counts[f, b, c], weight), 0.0)
             self.bins[f, b, POOLED] = 0.0
             for c in range(self.classes):

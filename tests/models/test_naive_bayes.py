@@ -61,6 +61,10 @@ def test_each_shape_of_evidence_is_picked_up(make):
     assert accuracy([(make(rng, y), y) for rng, y in labels(1500)]) > 0.93
 
 
+def test_hundreds_of_numeric_codes_are_told_apart():
+    assert accuracy([({"shop": 2 * rng.randrange(250) + y}, y) for rng, y in labels(9000)]) > 0.93
+
+
 def test_spellings_of_one_value_give_one_model():
     def learned(*values):
         return frozen(taught(NaiveBayes(), [({"v": v}, "a") for v in values]))

@@ -150,8 +150,8 @@ class AutoCore(Core):
 
     def look_up(self) -> None:
         self.reading.sort()
-        self.counted.look_up(self.reading.terms)
         self.numbers.look_up(self.reading)
+        self.counted.look_up(self.reading.terms)
 
     def kind_for(self, name: Any) -> int:
         """A kind that is given for an object holds for all the fields inside it."""
@@ -215,8 +215,8 @@ class AutoCore(Core):
             if remainder(self.presence.counts[f, c], weight) < 0:
                 raise never_learned(f"its class never had field {show(self.fields.names[f])}")
         for run in range(terms.runs):
-            # A single word may have come before its field held text, so pairs stand for a text.
-            if terms.groups[run] % GROUPS in (OF_CATEGORIES, OF_PAIRS):
+            # Single words and whole numbers are not always counted, so they prove nothing.
+            if terms.groups[run] % GROUPS in (OF_CATEGORIES, OF_PAIRS) and terms.sources[run]:
                 for t in range(terms.firsts[run], terms.firsts[run + 1]):
                     slot = self.counted.slots[t]
                     held = self.counted.counts.get(slot, c) if slot >= 0 else 0.0

@@ -3,12 +3,12 @@ from libc.math cimport sqrt
 from libc.stdint cimport uint64_t
 
 from ...stats.bounded cimport BoundedCounts
-from ...stats.counts cimport FIRST, SIZE, Counts
+from ...stats.counts cimport FIRST, GROUP, SIZE, Counts
 from ...stats.log_sums cimport LogSums
-from .evidence cimport CATEGORY, WORDS, WORDS_ROOT, Evidence, root_likelihood
+from .evidence cimport CATEGORY, WORDS, WORDS_ROOT, Evidence
 from .terms cimport GROUPS, OF_CATEGORIES, OF_WORDS, Terms
 
-cdef int UNKNOWN, REPEAT, BINS
+cdef int UNKNOWN, REPEAT
 
 
 @cython.final
@@ -27,7 +27,6 @@ cdef class Counted:
     @cython.locals(repeat=bint)
     cdef inline bint is_repeat(self, Py_ssize_t slot) except -1
     cdef int weigh(self, Terms terms, Evidence evidence, double unit) except -1
-    @cython.locals(highest=double, root=double)
     cdef int weigh_category(
         self, Py_ssize_t group, Py_ssize_t slot, Evidence evidence, double unit
     ) except -1

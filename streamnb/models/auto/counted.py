@@ -7,7 +7,6 @@ from typing import Any
 import cython
 import numpy as np
 
-from ...stats import histogram
 from ...stats.arrays import floats, grown, integers
 from ...stats.bounded import NO_NAME, BoundedCounts
 from ...stats.log_sums import LogSums
@@ -17,12 +16,11 @@ from .terms import Terms
 if not cython.compiled:
     from math import sqrt
 
-    from ...stats.counts import FIRST, SIZE
-    from .evidence import CATEGORY, WORDS, WORDS_ROOT, root_likelihood
+    from ...stats.counts import FIRST, GROUP, SIZE
+    from .evidence import CATEGORY, WORDS, WORDS_ROOT
     from .terms import GROUPS, OF_CATEGORIES, OF_WORDS
 
 UNKNOWN, REPEAT = -1, -2
-BINS = histogram.BINS
 
 
 class Counted:
@@ -50,7 +48,7 @@ class Counted:
         for run in range(terms.runs):
             for t in range(terms.firsts[run], terms.firsts[run + 1]):
                 slot = self.slots[t]
-                if slot >= 0 and self.counts.group_of(slot) != terms.groups[run]:
+                if slot >= 0 and self.counts.blocks[slot, GROUP] != terms.groups[run]:
                     self.slots[t] = UNKNOWN  # Left by a field that was dropped and came back.
                 elif slot >= 0 and self.is_repeat(slot):
                     self.slots[t] = REPEAT
@@ -68,24 +66,16 @@ class Counted:
             first = terms.firsts[run]
             if group % GROUPS != OF_CATEGORIES:
                 self.weigh_tokens(group, first, terms.firsts[run + 1], evidence, unit)
-            elif self.slots[first] >= 0:
-                # While a whole number has a bin to itself, its histogram says all there is.
-                least = BINS if terms.sources[run] is None else 1
-                if self.counts.kinds[group] > least:
-                    self.weigh_category(group, self.slots[first], evidence, unit)
+            elif self.slots[first] >= 0 and self.counts.kinds[group] > 1:
+                self.weigh_category(group, self.slots[first], evidence, unit)
 
     def weigh_category(self, group: int, slot: int, evidence: Evidence, unit: float) -> None:
         pooled, pooled_total = self.counts.gather(slot), self.counts.pooled_total(group)
         if pooled > 0 and pooled_total > 0:
-            term = evidence.open(group // GROUPS, CATEGORY, 0.0)
-            highest = 0.0
             for c in range(self.counts.classes):
-                count = self.counts.by_class[c]
-                total = self.counts.totals[group, c]
-                root = root_likelihood(count, total, pooled, pooled_total, unit)
-                evidence.table[term, c] = root
-                highest = max(highest, root)
-            evidence.soften(term, highest)
+                evidence.counts[c] = self.counts.by_class[c]
+                evidence.totals[c] = self.counts.totals[group, c]
+            evidence.add_counted(group // GROUPS, CATEGORY, pooled, pooled_total, unit)
 
     def weigh_tokens(
         self, group: int, start: int, stop: int, evidence: Evidence, unit: float

@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 
 from ...stats.arrays import State
-from ...stats.histogram import BINS
 from ...stats.telling import most_telling
 from .reading import KINDS
 
@@ -20,8 +19,7 @@ def described(core: Any, state: State, weights: list[dict[str, float]]) -> dict[
     names = core.fields.names
     totals = state["counted"]["counts"]["totals"].sum(axis=1).reshape(-1, len(GROUP_KINDS))
     is_number = state["numbers"]["normals"][0]["overall"]["weights"][:, 0] > 0
-    sizes = np.bincount(state["counted"]["counts"]["groups"], minlength=totals.size)
-    as_category = (totals[:, 0] > 0) & (~is_number | (sizes[:: len(GROUP_KINDS)] > BINS))
+    as_category = totals[:, 0] > 0
     fields = {}
     for f, name in enumerate(names):
         found = {"number": is_number[f], "category": as_category[f], "text": totals[f, 3] > 0}
@@ -36,7 +34,7 @@ def described(core: Any, state: State, weights: list[dict[str, float]]) -> dict[
     table, slots = core.counted.table, core.live_slots()
     owners, kinds = np.divmod(state["counted"]["counts"]["groups"][slots], len(GROUP_KINDS))
     telling: list[dict[str, float]] = [{} for _ in core.classes.labels]
-    for sign, chosen in [(" =", (kinds == 0) & as_category[owners]), (":", kinds == 1)]:
+    for sign, chosen in [(" =", kinds == 0), (":", kinds == 1)]:
         some, their_fields = slots[chosen], owners[chosen]
         for c, ranked in enumerate(most_telling(table.counts.state(some))):
             for i, log_odds in ranked:

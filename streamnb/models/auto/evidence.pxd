@@ -13,7 +13,7 @@ cdef double LEAST_WEIGHT
 cdef class Evidence:
     cdef Py_ssize_t count, rows, classes
     cdef double[:, ::1] table, weights, squares
-    cdef double[::1] scales, errors, sums
+    cdef double[::1] scales, errors, sums, counts, totals
     cdef double trust
     cdef int[::1] owners, views
 
@@ -22,6 +22,10 @@ cdef class Evidence:
     cdef Py_ssize_t open(self, Py_ssize_t f, int view, double scale) except -1
     cdef int grow(self) except -1
     cdef int soften(self, Py_ssize_t term, double highest) except -1
+    @cython.locals(highest=double, root=double)
+    cdef int add_counted(
+        self, Py_ssize_t f, int view, double pooled, double pooled_total, double unit
+    ) except -1
     cdef inline double weight_of(self, Py_ssize_t term) except? -1
     cdef int damp(self) except -1
     @cython.locals(best=double, second=double, lead=double)
@@ -30,5 +34,3 @@ cdef class Evidence:
     cdef int train(self, double[::1] probabilities, Py_ssize_t truth, double w, double pace) except -1
     cpdef dict trained_weights(self, Py_ssize_t f)
     cdef int merge(self, Evidence other, Py_ssize_t theirs, Py_ssize_t f, double share) except -1
-
-cdef double root_likelihood(double count, double total, double pooled, double pooled_total, double unit) noexcept

@@ -48,6 +48,8 @@ class Evidence:
         self.squares = floats(1, VIEWS)
         self.errors = floats(2)
         self.sums = floats(2)
+        self.counts = floats(2)
+        self.totals = floats(2)
         self.trust = 1.0
 
     def reserve(self, fields: int, classes: int) -> None:
@@ -55,6 +57,8 @@ class Evidence:
         self.table = grown(self.table, len(self.scales), classes)
         self.errors = grown(self.errors, classes)
         self.sums = grown(self.sums, classes)
+        self.counts = grown(self.counts, classes)
+        self.totals = grown(self.totals, classes)
         self.weights = grown(self.weights, fields + 1)
         self.squares = grown(self.squares, fields + 1)
         for row in range(self.rows, fields + 1):
@@ -89,6 +93,23 @@ class Evidence:
         so one wild field cannot decide alone.
         """
         self.scales[term] = 4 / highest if highest > 1e-300 else 0.0
+
+    def add_counted(
+        self, f: int, view: int, pooled: float, pooled_total: float, unit: float
+    ) -> None:
+        """A term for a value that each class had `counts` times out of `totals`.
+
+        Its share of a class is drawn toward its share of all classes by 6 records. The floor keeps
+        a value that was seen once from ruling out every other class.
+        """
+        term = self.open(f, view, 0.0)
+        pull, highest = 6 * unit, 0.0
+        for c in range(self.classes):
+            expected = (self.counts[c] * pooled_total + pull * pooled) / (self.totals[c] + pull)
+            root = sqrt(sqrt(expected + 0.15 * unit))
+            self.table[term, c] = root
+            highest = max(highest, root)
+        self.soften(term, highest)
 
     def weight_of(self, term: int) -> float:
         return self.weights[self.owners[term], self.views[term]] * self.scales[term]
@@ -160,15 +181,3 @@ class Evidence:
         shape = (self.rows, len(VIEW_TABLE))
         fill(self.weights, stored(state, "weights", np.float64, shape, -1e15, 1e15))
         fill(self.squares, stored(state, "squares", np.float64, shape))
-
-
-def root_likelihood(
-    count: float, total: float, pooled: float, pooled_total: float, unit: float
-) -> float:
-    """The fourth root of a counted value's likelihood in one class, up to a constant.
-
-    Its share of the class is drawn toward its share of all classes by 6 records. The floor keeps
-    a value that was seen once from ruling out every other class.
-    """
-    share = (count + 6 * unit * pooled / pooled_total) / (total + 6 * unit)
-    return sqrt(sqrt(share * pooled_total + 0.15 * unit))

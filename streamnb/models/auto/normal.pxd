@@ -5,7 +5,7 @@ from ...stats.moments cimport M2, MEAN, WEIGHT, Moments
 from .evidence cimport Evidence
 
 cdef enum:
-    CENTRE, WIDTH, HEIGHT
+    CENTRE, STEEPNESS, HEIGHT
 cdef enum:
     POOLED_MEAN, POOLED_VARIANCE, PULL
 
@@ -21,7 +21,7 @@ cdef class NormalView:
 
     @cython.locals(highest=double, root=double)
     cdef int weigh(self, Py_ssize_t f, double value, Evidence evidence) except -1
-    @cython.locals(centre=double)
+    @cython.locals(centre=double, precision=double)
     cdef int refresh(self, Py_ssize_t f, Py_ssize_t c) except -1
     @cython.locals(settled=bint)
     cdef int update(self, Py_ssize_t f, Py_ssize_t c, double value, double weight, double unit) except -1

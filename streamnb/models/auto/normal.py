@@ -18,7 +18,7 @@ if not cython.compiled:
 
     from ...stats.moments import M2, MEAN, WEIGHT
 
-    CENTRE, WIDTH, HEIGHT = range(3)
+    CENTRE, STEEPNESS, HEIGHT = range(3)
     POOLED_MEAN, POOLED_VARIANCE, PULL = range(3)
 
 
@@ -56,7 +56,9 @@ class NormalView:
             highest = 0.0
             for c in range(self.moments.classes):
                 distance = value - self.curves[f, c, CENTRE]
-                root = self.curves[f, c, HEIGHT] / (self.curves[f, c, WIDTH] + distance * distance)
+                root = self.curves[f, c, HEIGHT] / (
+                    1 + self.curves[f, c, STEEPNESS] * distance * distance
+                )
                 evidence.table[term, c] = root
                 highest = max(highest, root)
             evidence.soften(term, highest)
@@ -64,12 +66,12 @@ class NormalView:
     def refresh(self, f: int, c: int) -> None:
         weight = self.moments.cells[f, c, WEIGHT]
         pull = self.anchors[f, PULL]
-        spread = self.moments.cells[f, c, M2] / (weight + pull)
-        variance = spread + self.anchors[f, POOLED_VARIANCE] * (pull / (weight + pull)) + 1e-300
+        spread = self.moments.cells[f, c, M2] + pull * self.anchors[f, POOLED_VARIANCE]
+        precision = min((weight + pull) / spread, 1e300)
         centre = self.moments.cells[f, c, MEAN] if weight > 0 else self.anchors[f, POOLED_MEAN]
         self.curves[f, c, CENTRE] = centre
-        self.curves[f, c, WIDTH] = 5 * variance
-        self.curves[f, c, HEIGHT] = variance / sqrt(sqrt(sqrt(variance)))
+        self.curves[f, c, STEEPNESS] = 0.2 * precision
+        self.curves[f, c, HEIGHT] = sqrt(sqrt(sqrt(precision)))
 
     def update(self, f: int, c: int, value: float, weight: float, unit: float) -> None:
         if self.keep < 1:
@@ -140,6 +142,7 @@ class NormalView:
         self.moments.restore(state["moments"], fields, self.moments.classes)
         self.overall.restore(state["overall"], fields, 1)
         anchors = stored(state, "anchors", np.float64, (fields, 3), -1e101, 1e203)
-        if np.any((anchors[:, POOLED_VARIANCE] > 0) & (anchors[:, PULL] < self.pull)):
+        variances = anchors[:, POOLED_VARIANCE]
+        if np.any((variances != 0) & ((variances < 1e-290) | (anchors[:, PULL] < self.pull))):
             raise BadInput("the stored variances are out of range")
         fill(self.anchors, anchors)

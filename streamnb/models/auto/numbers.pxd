@@ -1,11 +1,12 @@
 cimport cython
 from libc.math cimport INFINITY as inf, exp, log
 
-from ...stats.histogram cimport POOLED, Histogram
+from ...stats.histogram cimport HIGH, LOW, POOLED, Histogram
 from ...stats.moments cimport MEAN, WEIGHT
-from .evidence cimport HISTOGRAM, LATEST, NORMAL, RECENT, Evidence, root_likelihood
+from .evidence cimport HISTOGRAM, LATEST, NORMAL, RECENT, Evidence
 from .normal cimport NormalView
 from .reading cimport AS_COUNT, BY_VALUE, Reading
+from .terms cimport is_whole
 
 
 @cython.final
@@ -14,11 +15,10 @@ cdef class Numbers:
     cdef Histogram histogram
     cdef NormalView normal, recent, latest
     cdef list normals
-    cdef int[::1] bins
 
+    @cython.locals(has_own_bin=bint, b=Py_ssize_t)
     cdef int look_up(self, Reading reading) except -1
     cdef int weigh(self, Reading reading, Evidence evidence, double unit) except -1
-    @cython.locals(highest=double, root=double)
     cdef int weigh_bin(self, Py_ssize_t f, Py_ssize_t b, Evidence evidence, double unit) except -1
     @cython.locals(highest=double, mean=double)
     cdef int weigh_count(self, Py_ssize_t f, double value, Evidence evidence, double unit) except -1

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import cython
 
-from ...stats.arrays import State, grown, integers
+from ...stats.arrays import State
 from ...stats.histogram import Histogram
 from .evidence import Evidence
 from .normal import NormalView
@@ -13,10 +13,11 @@ from .reading import Reading
 if not cython.compiled:
     from math import exp, inf, log
 
-    from ...stats.histogram import POOLED
+    from ...stats.histogram import HIGH, LOW, POOLED
     from ...stats.moments import MEAN, WEIGHT
-    from .evidence import HISTOGRAM, LATEST, NORMAL, RECENT, root_likelihood
+    from .evidence import HISTOGRAM, LATEST, NORMAL, RECENT
     from .reading import AS_COUNT, BY_VALUE
+    from .terms import is_whole
 
 
 class Numbers:
@@ -31,18 +32,23 @@ class Numbers:
         self.recent = NormalView(RECENT, 0.977, 0.5)
         self.latest = NormalView(LATEST, 0.5, 0.1)
         self.normals = [self.normal, self.recent, self.latest] if drifts else [self.normal]
-        self.bins = integers(1)
 
     def reserve(self, fields: int, classes: int) -> None:
         self.histogram.reserve(fields, classes)
-        self.bins = grown(self.bins, fields)
         for view in self.normals:
             view.reserve(fields, classes)
 
     def look_up(self, reading: Reading) -> None:
-        for i in range(reading.numbers.size):
-            f = reading.numbers.slots[i]
-            self.bins[f] = self.histogram.below(f, reading.numbers.values[i])
+        """A whole number that has no bin to itself may be a code, so it is also a category."""
+        numbers, histogram = reading.numbers, self.histogram
+        histogram.locate(numbers.slots, numbers.values, numbers.size)
+        for i in range(numbers.size):
+            f = numbers.slots[i]
+            value = numbers.values[i]
+            b = histogram.found[f]
+            has_own_bin = histogram.bins[f, b, LOW] == value == histogram.bins[f, b, HIGH]
+            if histogram.sizes[f] == histogram.most and not has_own_bin and is_whole(value):
+                reading.terms.add_whole_number(f, value)
 
     def weigh(self, reading: Reading, evidence: Evidence, unit: float) -> None:
         for i in range(reading.numbers.size):
@@ -56,21 +62,16 @@ class Numbers:
                 self.recent.weigh(f, value, evidence)
                 self.latest.weigh(f, value, evidence)
             if self.histogram.sizes[f] > 1:
-                self.weigh_bin(f, self.histogram.nearest(f, value, self.bins[f]), evidence, unit)
+                self.weigh_bin(f, self.histogram.nearest(f, value), evidence, unit)
 
     def weigh_bin(self, f: int, b: int, evidence: Evidence, unit: float) -> None:
         pooled = self.histogram.bins[f, b, POOLED]
         pooled_total = self.normal.overall.cells[f, 0, WEIGHT]
         if pooled_total > 0:
-            term = evidence.open(f, HISTOGRAM, 0.0)
-            highest = 0.0
             for c in range(self.histogram.classes):
-                count = self.histogram.counts[f, b, c]
-                total = self.normal.moments.cells[f, c, WEIGHT]
-                root = root_likelihood(count, total, pooled, pooled_total, unit)
-                evidence.table[term, c] = root
-                highest = max(highest, root)
-            evidence.soften(term, highest)
+                evidence.counts[c] = self.histogram.counts[f, b, c]
+                evidence.totals[c] = self.normal.moments.cells[f, c, WEIGHT]
+            evidence.add_counted(f, HISTOGRAM, pooled, pooled_total, unit)
 
     def weigh_count(self, f: int, value: float, evidence: Evidence, unit: float) -> None:
         """Poisson, with each class's rate drawn toward the field's by one record."""
@@ -96,7 +97,7 @@ class Numbers:
                 self.recent.update(f, c, value, weight, unit)
                 self.latest.update(f, c, value, weight, unit)
             if reading.kinds[f] == BY_VALUE:
-                self.histogram.update(f, c, value, weight, self.bins[f])
+                self.histogram.update(f, c, value, weight)
 
     def unlearn(self, reading: Reading, c: int, weight: float, unit: float) -> None:
         """The short memories are left to forget by themselves."""

@@ -2,7 +2,7 @@ cimport cython
 
 from ...stats.weights cimport Weights, remainder
 from ..row cimport Row
-from .evidence cimport PRESENCE, Evidence, root_likelihood
+from .evidence cimport PRESENCE, Evidence
 
 cdef Py_ssize_t WINDOW
 
@@ -16,7 +16,6 @@ cdef class Presence:
     cdef int reserve(self, Py_ssize_t fields, Py_ssize_t classes) except -1
     @cython.locals(pooled=double)
     cpdef double pooled(self, Py_ssize_t f) except -1
-    @cython.locals(highest=double, root=double)
     cdef int weigh(self, Row present, Weights totals, Evidence evidence, double unit) except -1
     cdef int learn(self, Row present, Py_ssize_t c, double weight) except -1
     cdef int unlearn(self, Row present, Py_ssize_t c, double weight) except -1

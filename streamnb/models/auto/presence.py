@@ -12,7 +12,7 @@ from .evidence import Evidence
 
 if not cython.compiled:
     from ...stats.weights import remainder
-    from .evidence import PRESENCE, root_likelihood
+    from .evidence import PRESENCE
 
 WINDOW = 8
 
@@ -42,14 +42,10 @@ class Presence:
             f = present.slots[i]
             pooled = self.pooled(f)
             if 0 < pooled < 0.999 * pooled_total:
-                term = evidence.open(f, PRESENCE, 0.0)
-                highest = 0.0
                 for c in range(self.classes):
-                    count = self.counts[f, c]
-                    root = root_likelihood(count, totals.values[c], pooled, pooled_total, unit)
-                    evidence.table[term, c] = root
-                    highest = max(highest, root)
-                evidence.soften(term, highest)
+                    evidence.counts[c] = self.counts[f, c]
+                    evidence.totals[c] = totals.values[c]
+                evidence.add_counted(f, PRESENCE, pooled, pooled_total, unit)
 
     def learn(self, present: Row, c: int, weight: float) -> None:
         for i in range(present.size):

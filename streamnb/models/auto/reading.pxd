@@ -1,10 +1,10 @@
 cimport cython
-from libc.math cimport fabs, floor
+from libc.math cimport fabs
 
 from ...stats.hashing cimport key_of
 from ..fields cimport Fields
 from ..row cimport Row, as_dict
-from .terms cimport Terms
+from .terms cimport Terms, is_whole
 
 cdef enum:
     BY_VALUE, AS_CATEGORY, AS_TEXT, AS_COUNT, AS_GAUSSIAN, IGNORED

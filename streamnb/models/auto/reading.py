@@ -16,10 +16,11 @@ from ..row import Row
 from .terms import Terms
 
 if not cython.compiled:
-    from math import fabs, floor
+    from math import fabs
 
     from ...stats.hashing import key_of
     from ..row import as_dict
+    from .terms import is_whole
 
     BY_VALUE, AS_CATEGORY, AS_TEXT, AS_COUNT, AS_GAUSSIAN, IGNORED = range(6)
 
@@ -158,9 +159,9 @@ class Reading:
             return False
         if kind != AS_CATEGORY and kind != AS_TEXT:
             self.numbers.push(f, number)
-        if kind <= AS_TEXT and fabs(number) <= 2.0**53 and floor(number) == number:
-            self.terms.add_whole_number(f, cython.cast(cython.longlong, number))
-        elif kind in (AS_CATEGORY, AS_TEXT):
+        elif is_whole(number):
+            self.terms.add_whole_number(f, number)
+        else:
             self.terms.add_category(f, repr(number))
         return True
 

@@ -1,11 +1,13 @@
 cimport cython
-from libc.stdint cimport int64_t, uint64_t
+from libc.stdint cimport uint64_t
 
 from ...stats.hashing cimport key_of, mixed, span_key, whole_key
 from ...text cimport Tokens
 
 cdef enum:
     OF_CATEGORIES, OF_WORDS, OF_PAIRS, OF_TRIPLES, GROUPS
+
+cdef uint64_t TWO_CHARACTERS
 
 
 @cython.final
@@ -23,9 +25,11 @@ cdef class Terms:
     cdef inline int push(self, uint64_t key, Py_ssize_t start, Py_ssize_t stop) except -1
     cdef int grow(self) except -1
     cdef int add_category(self, Py_ssize_t f, str value) except -1
-    cdef int add_whole_number(self, Py_ssize_t f, int64_t value) except -1
+    cdef int add_whole_number(self, Py_ssize_t f, double number) except -1
     cdef int add_tags(self, Py_ssize_t f, list tags) except -1
     @cython.locals(text=str, triple=uint64_t, start=Py_ssize_t, stop=Py_ssize_t, words=Py_ssize_t)
     cdef int add_text(self, Py_ssize_t f, str raw) except -1
     @cython.locals(whole=uint64_t, text=str)
     cdef str name(self, Py_ssize_t run, Py_ssize_t t)
+
+cdef bint is_whole(double number) noexcept

@@ -15,6 +15,8 @@ if not cython.compiled:
 
     OF_CATEGORIES, OF_WORDS, OF_PAIRS, OF_TRIPLES, GROUPS = range(5)
 
+TWO_CHARACTERS = (1 << 42) - 1
+
 
 class Terms:
     """Keys come in runs, each of one group of counts: group `GROUPS * f + kind` for field `f`.
@@ -75,8 +77,9 @@ class Terms:
         seed = self.open_run(GROUPS * f + OF_CATEGORIES, value)
         self.push(span_key(value, 0, len(value), seed), 0, len(value))
 
-    def add_whole_number(self, f: int, value: int) -> None:
-        self.push(whole_key(value, self.open_run(GROUPS * f + OF_CATEGORIES, None)), 0, 0)
+    def add_whole_number(self, f: int, number: float) -> None:
+        whole = cython.cast(cython.longlong, number)
+        self.push(whole_key(whole, self.open_run(GROUPS * f + OF_CATEGORIES, None)), 0, 0)
 
     def add_tags(self, f: int, tags: list[str]) -> None:
         seed = self.open_run(GROUPS * f + OF_WORDS, tags)
@@ -100,7 +103,7 @@ class Terms:
             start, stop = tokens.starts[i], tokens.stops[i]
             triple = ord(text[start])  # Three characters of 21 bits. A word's edge is 0.
             for position in range(start + 1, stop + 1):
-                triple = (triple & 0x3FFFFFFFFFF) << 21
+                triple = (triple & TWO_CHARACTERS) << 21
                 if position < stop:
                     triple |= ord(text[position])
                 self.push(mixed(seed, triple), start, stop)
@@ -115,3 +118,7 @@ class Terms:
             return str(source[self.starts[t]])
         text: str = source
         return text[self.starts[t] : self.stops[t]]
+
+
+def is_whole(number: float) -> bool:
+    return -(2.0**53) <= number <= 2.0**53 and cython.cast(cython.longlong, number) == number

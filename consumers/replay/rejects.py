@@ -62,7 +62,10 @@ class Rejects:
                 self.warn(line)
             self.unsaid.clear()
         elif finished or records >= JUDGED_AFTER:
-            example = self.examples[self.kinds.most_common(1)[0][0]]
+            kind = self.kinds.most_common(1)[0][0]
+            example = self.examples[kind]
+            if kind.startswith("field "):
+                example += ". --ignore FIELD leaves a field out"
             raise MostlyRejected(
                 f"{self.count:,} of {records:,} records were rejected (--max-rejected 1 goes on "
                 f"regardless). The commonest cause, as at {example}"

@@ -12,6 +12,7 @@ from typing import Any
 from streamnb.errors import show
 
 from ..sources.cells import plain_number
+from ..sources.dates import DATELIKE, DAYS, ISO, in_iso, is_serial
 from .recorder import Recorder
 
 MOST_OF_A_KIND = 3
@@ -105,6 +106,11 @@ def gives_away(pairs: list[tuple[Any, int]], sizes: list[int]) -> bool:
 
 def doubt_about(name: Any, values: list[Any]) -> str | None:
     """Names a likely slip in how a field is written."""
+    if holds_odd_dates(str(name), values[:: 1 + len(values) // 20]):
+        return (
+            f"the field {show(name)} seems to hold dates, such as {show(values[0])}, which the "
+            "model takes as they are spelled: if they say when a record happened, give --time"
+        )
     texts = [value for value in values if isinstance(value, str) and not is_plain(value)]
     if not texts:
         return None
@@ -121,6 +127,16 @@ def doubt_about(name: Any, values: list[Any]) -> str | None:
         for first, second in alike(distinct):
             return f"in the field {show(name)}, {show(first)} and {show(second)} are two values"
     return None
+
+
+def holds_odd_dates(name: str, values: list[Any]) -> bool:
+    """Dates in any spelling but ISO 8601, or a spreadsheet's counts of days under a date's name."""
+    texts = list(map(str, values))
+    if re.search(r"date|day", name, re.IGNORECASE) and all(map(is_serial, texts)):
+        return True
+    if ISO.match(texts[0]) or not all(map(DATELIKE.match, texts)):
+        return False
+    return any(in_iso(texts[0], pattern) for pattern in DAYS)
 
 
 def is_plain(text: str) -> bool:

@@ -131,6 +131,8 @@ def test_a_sorted_file_and_slips_of_spelling_are_named(tmp_path):
     assert "1 values could not" in notices(
         tmp_path, [*records, {"x": 1e200, "label": "c0"}], "auto"
     )
+    for day in ("31/01/2024", 45292):
+        assert "seems to hold dates" in notices(tmp_path, [r | {"day": day} for r in records])
     assert "repeat an earlier 'id'" in notices(tmp_path, [r | {"id": 1} for r in records])
 
 

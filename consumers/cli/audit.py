@@ -11,12 +11,13 @@ from typing import Any
 import click
 
 from streamnb import save
-from streamnb.engine import MAX_RECORD_BYTES, decode_record
+from streamnb.engine import MAX_RECORD_BYTES
 
 from ..kafka.app import App
 from ..replay.audit import engine_at, explained, logged_in, record_at
 from ..replay.batch import Envelope
 from .cluster import Cluster, app_options
+from .formats import PATIENCE_SECONDS, Formats, format_options
 from .inspect import plain
 from .terminal import inert, table
 
@@ -32,9 +33,11 @@ MOST_SHARES = 15
 @click.option("--record", metavar="JSON", help="The record, if its topic no longer holds it.")
 @click.option("--save", "path", metavar="SNAPSHOT", help="Save the rebuilt state.")
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object, with nothing cut.")
+@format_options
 def command(
     cluster: Cluster,
     app: App,
+    formats: Formats,
     prediction: str | None,
     model_version: int | None,
     record: str | None,
@@ -62,10 +65,12 @@ def command(
         "digest": engine.digest(),
     }
     if logged is not None:
+        decoders = formats.decoders(cluster, lambda: engine.settings, (), PATIENCE_SECONDS)
+        decoder = decoders(logged.source.topic)
         if record is None:
-            event = cluster.ask(lambda client: record_at(client, logged.source))
+            event = cluster.ask(lambda client: record_at(client, logged.source, decoder))
         else:
-            event = decode_record(os.fsencode(record)), Envelope(None, None)
+            event = decoder.value(os.fsencode(record)), Envelope(None, None)
         facts |= explained(engine, logged, *event)
     if path:
         save(engine, path)

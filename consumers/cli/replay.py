@@ -26,6 +26,7 @@ from ..replay.rejects import Rejects
 from ..replay.run import Replay
 from ..replay.sources import Files, Reading
 from .cluster import Cluster, cluster_options
+from .formats import PATIENCE_SECONDS, Formats, format_options
 from .options import EngineOptions, build_engine, engine_options
 from .replay_options import ReplayOptions, replay_options
 from .scorecard import beside_bar, progress_bar, scorecard
@@ -36,7 +37,10 @@ from .terminal import warn
 @replay_options
 @engine_options
 @cluster_options(required=False)
-def command(given: ReplayOptions, options: EngineOptions, cluster: Cluster | None) -> None:
+@format_options
+def command(
+    given: ReplayOptions, options: EngineOptions, cluster: Cluster | None, formats: Formats
+) -> None:
     """Predict, score and learn a logged stream, record by record.
 
     FILES are JSON Lines, a JSON array, CSV, TSV, Parquet or the output of kcat -J, plain or
@@ -50,8 +54,9 @@ def command(given: ReplayOptions, options: EngineOptions, cluster: Cluster | Non
     with ExitStack() as stack:
         stack.enter_context(running())
         reading = reading_for(engine, given, options)
+        reading.text_field = formats.text_field
         if given.topic:
-            events, labels = stack.enter_context(topics(given, cluster))
+            events, labels = stack.enter_context(topics(given, cluster, formats, engine))
         else:
             events, labels = files(given, reading)
         summary = replayed(engine, given, options, reading, events, labels, stack)
@@ -137,13 +142,16 @@ def files(given: ReplayOptions, reading: Reading) -> tuple[Files, list[Files]]:
         format=None,
         columns=(),
         needs_label=True,
+        is_labels=True,
         known_fields=[],
     )
     return Files(given.files, reading), [Files([path], of_labels) for path in given.labels]
 
 
 @contextmanager
-def topics(given: ReplayOptions, cluster: Cluster | None) -> Iterator[tuple[Any, list[Any]]]:
+def topics(
+    given: ReplayOptions, cluster: Cluster | None, formats: Formats, engine: Engine
+) -> Iterator[tuple[Any, list[Any]]]:
     from ..replay.sources.topic import Bound, TopicRange
 
     if cluster is None:
@@ -151,10 +159,12 @@ def topics(given: ReplayOptions, cluster: Cluster | None) -> Iterator[tuple[Any,
     start, stop = (bound and Bound(*bound) for bound in (given.start, given.stop))
     # An offset in the events says nothing of where their labels are.
     since, until = (bound if bound and bound.is_time else None for bound in (start, stop))
+    decoders = formats.decoders(cluster, lambda: engine.settings, given.labels, PATIENCE_SECONDS)
     try:
         with closing(cluster.connect()) as client:
-            labels = [TopicRange(client, topic, since, until) for topic in given.labels]
-            yield TopicRange(client, str(given.topic), start, stop), labels
+            labels = [TopicRange(client, t, since, until, None, decoders(t)) for t in given.labels]
+            topic = str(given.topic)
+            yield TopicRange(client, topic, start, stop, None, decoders(topic)), labels
     except OutOfRange:
         raise StreamnbError("the range expired while it was read: give a later --from") from None
     except Interrupted as failure:

@@ -13,6 +13,7 @@ from streamnb.engine.learner import name_of
 from streamnb.errors import BadInput, StreamnbError
 
 from ..kafka.app import App, Stopped
+from ..kafka.config import Decoder
 from ..kafka.port import Client
 from ..kafka.restore import restore
 from .batch import Envelope
@@ -59,10 +60,10 @@ def engine_at(client: Client, app: App, version: int) -> Engine:
     return engine
 
 
-def record_at(client: Client, source: Source) -> tuple[Any, Envelope]:
+def record_at(client: Client, source: Source, decoder: Decoder) -> tuple[Any, Envelope]:
     start, stop = Bound(source.offset, False), Bound(source.offset + 1, False)
     try:
-        batches = list(TopicRange(client, source.topic, start, stop, source.partition))
+        batches = list(TopicRange(client, source.topic, start, stop, source.partition, decoder))
     except Gone:
         batches = []
     if not batches or not batches[0].envelopes:

@@ -9,10 +9,12 @@ import msgspec
 
 from streamnb.engine import Outcome
 
+from ..kafka.config import SKIP
+
 # `Engine.process`, or something that stands before it.
 Process = Callable[[Any, float | None, Any, bool], Outcome]
-# Stands in for a Kafka message with no value.
-TOMBSTONE = object()
+# Stands in for a Kafka message with no value, or none of use.
+TOMBSTONE = SKIP
 
 
 class Envelope(msgspec.Struct, gc=False):

@@ -14,7 +14,7 @@ from typing import Any
 
 from ..batch import Batch
 from .documents import is_document, read_documents
-from .json_lines import read_lines, unwrapped
+from .json_lines import read_lines
 from .opening import as_text, chunks_of, decompressed, head_of, line_blocks
 from .reading import FORMATS, Reading, Unreadable
 
@@ -86,9 +86,11 @@ def read_file(stream: Any, name: str, reading: Reading) -> Iterator[Batch]:
         from .table import read_table
 
         return read_table(line_blocks(chunks), name, reading)
+    from .messages import out_of_envelopes
+
     if form == "json" and is_document(head):
-        return unwrapped(read_documents(chunks, name), reading)
-    return unwrapped(read_lines(line_blocks(chunks), name), reading)
+        return out_of_envelopes(read_documents(chunks, name), reading)
+    return out_of_envelopes(read_lines(line_blocks(chunks), name), reading)
 
 
 def format_of(name: str, head: bytes) -> str:

@@ -31,6 +31,8 @@ class Reading:
     text_columns: tuple[str, ...] = ()
     numbers_only: bool = False  # the model takes nothing else
     needs_label: bool = False
+    is_labels: bool = False
+    text_field: str | None = None  # for a dump of messages that are plain text
 
     # The readers add to these, so that one file is read like the one before.
     known_fields: list[str] = dataclasses.field(default_factory=list)

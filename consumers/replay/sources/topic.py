@@ -6,15 +6,13 @@ import heapq
 from collections import deque
 from collections.abc import Iterator
 from contextlib import closing
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from streamnb.errors import BadInput
-
-from ...kafka.config import SKIP, Decoder
-from ...kafka.dead_letters import MAX_KEY_BYTES
+from ...kafka.config import Decoder
 from ...kafka.port import STABLE_END, START, Client, Message, Partition, Reader
 from ...kafka.reading import read_range
-from ..batch import TOMBSTONE, Batch, Envelope
+from ..batch import Batch, Envelope
+from .messages import opened
 from .reading import Unreadable
 
 # Offsets read ahead, over all partitions, so as to merge them by time.
@@ -97,25 +95,12 @@ class TopicRange:
         self.done += len(messages)
         records, envelopes = [], []
         for (topic, number), message in messages:
-            record, key = self.opened(message)
+            record, key = opened(message.value, message.key, self.decoder)
             time = message.timestamp / 1000 if message.timestamp >= 0 else None
             source = {"topic": topic, "partition": number, "offset": message.offset}
             records.append(record)
             envelopes.append(Envelope(time, key, source))
         return Batch(None, records, [m.offset for _, m in messages], "offset", envelopes)
-
-    def opened(self, message: Message) -> tuple[Any, Any]:
-        """The record and the key, as a worker would decode them."""
-        key, decoder = message.key, self.decoder
-        try:
-            record = SKIP if message.value is None else decoder.value(message.value)
-            if record is SKIP:
-                return TOMBSTONE, None
-            if key is not None and len(key) > MAX_KEY_BYTES:
-                raise BadInput(f"the key is larger than the limit of {MAX_KEY_BYTES:,} bytes")
-            return record, key if key is None or decoder.key is None else decoder.key(key)
-        except BadInput as error:
-            return error.with_traceback(None), None
 
 
 def earliest(

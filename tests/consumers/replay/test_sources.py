@@ -36,7 +36,7 @@ def test_one_table_has_one_digest_in_every_format(tmp_path, model):
             "amount": [12, 0.1 + 0.2, -3.5e-9, None][n % 4],
             "count": None if n % 7 == 0 else n % 5,
             "zip": f"{n * 7919 % 30 * 3000:05d}",
-            "note": ['say "hi", then\ngo', "645", "café au lait", "true"][n % 4],
+            "note": ['say "hi", then\ngo', "645", "café au lait", "true", ""][n % 5],
             "member": n % 3 == 0,
             "day": f"2024-01-{n % 28 + 1:02d}",
         }
@@ -116,6 +116,18 @@ def test_kcat_gives_positions_keys_and_times(tmp_path):
     assert summary["first_rejected"][0].items() >= {"line": 23, "offset": 92}.items()
     last = lines_of(tmp_path / "out")[-1]
     assert (last["id"], last["source"]) == ("k19", {"topic": "t", "partition": 0, "offset": 19})
+
+
+def test_a_dump_of_change_events_reads_like_their_topic(tmp_path):
+    rows = [record | {"id": n} for n, record in enumerate(stream(30))]
+    changes = [{"op": "c", "after": row} for row in rows]
+    changes[5:5] = [{"op": "d", "before": rows[0]}, {"op": "u", "before": rows[0]}]
+    head = {"topic": "t", "partition": 0, "offset": 0}
+    dumps = [changes, [head | {"payload": json.dumps(change)} for change in changes]]
+    expected = replay(jsonl(tmp_path / "rows", rows))["digest"]
+    for dump in dumps:
+        summary = replay(jsonl(tmp_path / "dump", dump))
+        assert (summary["digest"], summary["skipped"], summary["rejected"]) == (expected, 1, 1)
 
 
 def test_parquet_types_become_plain_values(tmp_path):

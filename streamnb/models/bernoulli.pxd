@@ -24,6 +24,7 @@ cdef class BernoulliCore(CountingCore):
     cdef int add_absences(self) except -1
 
     cdef int read(self, x) except -1
+    cdef double single_count(self) noexcept
     cdef double amount(self, double value) noexcept
     @cython.locals(all_stale=bint)
     cdef Py_ssize_t prepare(self) except -1

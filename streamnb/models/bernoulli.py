@@ -83,6 +83,13 @@ class BernoulliCore(CountingCore):
     def amount(self, value: float) -> float:
         return 1.0 if value > self.threshold else 0.0
 
+    def single_count(self) -> float:
+        return inf
+
+    def amounts(self, array: Any) -> Any:
+        on = (array.data > self.threshold).astype(np.float64)
+        return type(array)((on, array.indices, array.indptr), shape=array.shape)
+
     def prepare(self) -> int:
         pseudocount, background = self.smoothing.alpha * self.unit, 0.0
         if self.smoothing.uses_background and self.counts.kinds[0] > 0:

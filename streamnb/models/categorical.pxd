@@ -1,7 +1,7 @@
 cimport cython
 from libc.stdint cimport uint64_t
 
-from ..stats.hashing cimport key_of, mixed
+from ..stats.hashing cimport key_of, mixed, whole_key
 from ..stats.vocabulary cimport spelled
 from .multinomial cimport MultinomialCore
 from .row cimport as_dict
@@ -12,6 +12,9 @@ cdef class CategoricalCore(MultinomialCore):
     cdef Py_ssize_t seeded
 
     cdef int read(self, x) except -1
+    cdef Py_ssize_t slot_of(self, name) except -2
+    cdef int adopt_columns(self) except -1
+    cdef Py_ssize_t prepare(self) except -1
     cdef uint64_t key_for(self, name) except 0
     cdef Py_ssize_t open_name(self, uint64_t key, name) except -1
     cdef Py_ssize_t group_count(self) noexcept

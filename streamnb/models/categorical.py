@@ -11,12 +11,14 @@ from ..errors import BadInput, show
 from ..stats.arrays import grown, integers
 from ..stats.keys import is_missing
 from .count_model import CountModel
+from .frames import Reads
+from .matrix import Matrix
 from .multinomial import MultinomialCore
 from .settings import Priors
 from .smoothing import Method, smoothing_settings
 
 if not cython.compiled:
-    from ..stats.hashing import key_of, mixed
+    from ..stats.hashing import key_of, mixed, whole_key
     from ..stats.vocabulary import spelled
     from .row import as_dict
 
@@ -48,6 +50,10 @@ class CategoricalNB(CountModel):
         """The smoothed P(field `f` is `v` | class `c`)."""
         return self.core.chance((f, v), c)
 
+    @property
+    def _reads(self) -> Reads:
+        return "codes"
+
 
 class CategoricalCore(MultinomialCore):
     """Each field is a group of counts, and a name is a pair of a field and a value."""
@@ -70,7 +76,35 @@ class CategoricalCore(MultinomialCore):
                     self.row.push(slot, 1.0)
                 else:
                     self.row.unknown.append(((name, value), 1.0))
-        self.arrange()
+
+    def slot_of(self, name: Any) -> int:
+        return self.fields.find(name)
+
+    def check_columns(self, matrix: Matrix) -> None:
+        self.fields.check_room(matrix.names)
+        for name in matrix.names:
+            seed_of(name)
+
+    def adopt_columns(self) -> None:
+        """The row holds fields and their codes. Put the codes' slots in their place."""
+        row = self.row
+        if row.unknown:
+            row.unknown = [((name, int(code)), 1.0) for name, code in row.unknown]
+        size, row.size = row.size, 0
+        for i in range(size):
+            f = row.slots[i]
+            code = cython.cast(cython.longlong, row.values[i])
+            slot = self.vocabulary.find(whole_key(code, self.seeds[f]))
+            if slot >= 0:
+                row.slots[row.size] = slot
+                row.values[row.size] = 1.0
+                row.size += 1
+            else:
+                row.unknown.append(((self.fields.names[f], code), 1.0))
+
+    def prepare(self) -> int:
+        self.row.sort(self.vocabulary.count)
+        return MultinomialCore.prepare(self)
 
     def key_for(self, name: Any) -> int:
         return category_key(name[0], name[1], seed_of(name[0]))

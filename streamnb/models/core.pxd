@@ -22,6 +22,7 @@ cdef class Core:
 
     cdef int read(self, x) except -1
     cdef Py_ssize_t predict(self) except -2
+    cdef int normalise(self, Py_ssize_t best) except -1
     cdef dict named_probabilities(self)
     @cython.locals(c=Py_ssize_t)
     cdef void learn(self, y, double w)
@@ -37,9 +38,11 @@ cdef class Core:
     cdef int advance(self) except -1
     cdef double unit_at(self, long long clock) noexcept
 
+    cpdef open_columns(self, Matrix matrix)
     cpdef add_zeros(self, Matrix matrix, weights)
     cdef Py_ssize_t slot_of(self, name) except -2
-    cdef int arrange(self) except -1
+    cdef int adopt_columns(self) except -1
+    cdef double single_count(self) noexcept
     cdef Py_ssize_t prepare(self) except -1
     cdef int add_evidence(self, Py_ssize_t start, Py_ssize_t stop) except -1
     cdef object term_name(self, Py_ssize_t term)

@@ -52,6 +52,10 @@ class Core:
     def predict(self) -> int:
         """Fill `probabilities`. Returns the likeliest class, or -1 if there is none yet."""
         best = self.rank()
+        self.normalise(best)
+        return best
+
+    def normalise(self, best: int) -> None:
         total = 0.0
         for c in range(self.classes.count):
             gap = self.scores[c] - self.scores[best]
@@ -59,7 +63,6 @@ class Core:
             total += self.probabilities[c]
         for c in range(self.classes.count):
             self.probabilities[c] /= total
-        return best
 
     def named_probabilities(self) -> dict[Any, float]:
         named = {}
@@ -230,8 +233,16 @@ class Core:
         """The slot of a matrix's column, or -1."""
         raise NotImplementedError
 
-    def arrange(self) -> None:
-        """Finish a row whose slots and values are in place."""
+    def adopt_columns(self) -> None:
+        """Finish a row that a matrix filled."""
+
+    def single_count(self) -> float:
+        """For sparse batches: a value that counts as one of a token."""
+        return 1.0
+
+    def amounts(self, array: Any) -> Any:
+        """For sparse batches: how many times each entry counts."""
+        return array
 
     def prepare(self) -> int:
         """Get ready to score the row. Returns the number of terms in its log likelihood."""

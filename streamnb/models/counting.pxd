@@ -25,12 +25,14 @@ cdef class CountingCore(Core):
     cdef double chance_of(self, Py_ssize_t slot, Py_ssize_t c) except -1
     cdef Py_ssize_t open_slot(self, uint64_t key, bytes spelling, Py_ssize_t group) except -1
     cdef int admit(self, list entries) except -1
+    cdef Py_ssize_t slot_for(self, name) except -1
+    cpdef open_columns(self, Matrix matrix)
     cdef int close_if_empty(self, Py_ssize_t slot) except -1
-    @cython.locals(column=Py_ssize_t)
+    @cython.locals(column=Py_ssize_t, said="double[::1]")
     cpdef add_zeros(self, Matrix matrix, weights)
 
     cdef Py_ssize_t slot_of(self, name) except -2
-    cdef int arrange(self) except -1
+    cdef int adopt_columns(self) except -1
     cdef object term_name(self, Py_ssize_t term)
     cdef int add_row(self, Py_ssize_t c, double weight) except -1
     cdef int remove_row(self, Py_ssize_t c, double weight, bint last) except -1

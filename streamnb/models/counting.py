@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from operator import itemgetter
 from typing import Any
 
 import cython
@@ -22,8 +21,6 @@ if not cython.compiled:
     from ..stats.hashing import key_of
     from ..stats.vocabulary import spelled
     from ..stats.weights import remainder
-
-BY_KEY = itemgetter(0)
 
 
 class CountingCore(Core):
@@ -59,7 +56,7 @@ class CountingCore(Core):
     def slot_of(self, name: Any) -> int:
         return self.vocabulary.find(self.key_for(name))
 
-    def arrange(self) -> None:
+    def adopt_columns(self) -> None:
         self.row.sort(self.vocabulary.count)
 
     def term_name(self, term: int) -> Any:
@@ -82,18 +79,24 @@ class CountingCore(Core):
 
     def admit(self, entries: list[tuple[Any, float]]) -> None:
         """Push new names onto the row, numbered by key so that their order leaves no trace."""
-        keyed = [(self.key_for(name), name, value) for name, value in entries]
-        if len(keyed) > 1:
-            keyed.sort(key=BY_KEY)
-        for key, name, value in keyed:
-            slot = self.vocabulary.find(key)
-            self.row.push(slot if slot >= 0 else self.open_name(key, name), value)
+        if len(entries) > 1:
+            entries.sort(key=self.key_of_entry)
+        for name, value in entries:
+            self.row.push(self.slot_for(name), value)
+
+    def key_of_entry(self, entry: tuple[Any, float]) -> int:
+        return self.key_for(entry[0])
+
+    def slot_for(self, name: Any) -> int:
+        key = self.key_for(name)
+        slot = self.vocabulary.find(key)
+        return slot if slot >= 0 else self.open_name(key, name)
 
     def add_row(self, c: int, weight: float) -> None:
         if self.row.unknown:
             self.admit(self.row.unknown)
             self.row.unknown = []
-            self.arrange()
+            self.row.sort(self.vocabulary.count)
         for i in range(self.row.size):
             slot = self.row.slots[i]
             amount = self.amount(self.row.values[i]) * weight
@@ -149,15 +152,20 @@ class CountingCore(Core):
             self.key_for(name)
 
     def open_columns(self, matrix: Matrix) -> None:
-        self.admit([(name, 0.0) for name in matrix.names if self.slot_of(name) < 0])
+        if isinstance(matrix.names, range):  # Already in the order of their keys.
+            for column in range(matrix.width):
+                matrix.slots[column] = self.slot_for(column)
+        else:
+            self.admit([(name, 0.0) for name in matrix.names])
 
     def add_zeros(self, matrix: Matrix, weights: NDArray[np.float64]) -> None:
         table = matrix.array
-        said = np.bincount(table.indices, np.repeat(weights, np.diff(table.indptr)), matrix.width)
+        of_entries = np.repeat(weights, np.diff(table.indptr))
+        said = np.bincount(table.indices, of_entries, matrix.width + 1).astype(np.float64).data
         total = float(weights.sum())
-        for column, weight in enumerate(said.tolist()):
+        for column in range(matrix.width):
             slot = matrix.slots[column]
-            unsaid = max(remainder(total, weight), 0.0)
+            unsaid = max(remainder(total, said[column]), 0.0)
             self.counts.set_idle(slot, self.counts.idle_weight(slot) + unsaid)
             self.close_if_empty(slot)
 
@@ -223,7 +231,7 @@ class CountingCore(Core):
     def chance(self, name: Any, label: Any) -> float:
         """P(name | label), as smoothed. It is 0 for a name or a label that was never learned."""
         with self.lock:
-            slot, c = self.slot_of(name), self.classes.find(label)
+            slot, c = self.vocabulary.find(self.key_for(name)), self.classes.find(label)
             return self.chance_of(slot, c) if slot >= 0 and c >= 0 else 0.0
 
     def chance_of(self, slot: int, c: int) -> float:

@@ -13,7 +13,7 @@ from ..errors import BadInput, show
 from .matrix import Matrix
 
 # What a model can read without a dict per row.
-Reads = Literal["records", "dense", "sparse"]
+Reads = Literal["records", "codes", "dense", "sparse"]
 NUMERIC_KINDS = "biuf"
 
 
@@ -49,9 +49,22 @@ def to_rows(X: Any, reads: Reads) -> Matrix | list[Any]:
                 "use MultinomialNB, ComplementNB or BernoulliNB"
             )
         table = table.toarray()
-    if reads != "records" and table.dtype.kind in NUMERIC_KINDS:
+    if (reads in ("dense", "sparse") and table.dtype.kind in NUMERIC_KINDS) or (
+        reads == "codes" and are_codes(table)
+    ):
         return Matrix(table.astype(np.float64, copy=False), names)
     return [dict(zip(names, values, strict=True)) for values in table.tolist()]
+
+
+def are_codes(table: NDArray[Any]) -> bool:
+    """Whole numbers from 0 up, such as an ordinal encoder gives."""
+    if (
+        table.dtype.kind not in "iuf"
+        or table.size == 0
+        or not 0 <= table.min() <= table.max() < 2**53
+    ):
+        return False
+    return table.dtype.kind != "f" or bool(np.all(table == np.floor(table)))
 
 
 def lacks_names(X: Any) -> bool:
@@ -69,7 +82,14 @@ def from_frame(X: Any, reads: Reads) -> tuple[Sequence[Any], Any]:
     if hasattr(X, "iloc"):
         names = X.columns.tolist()
         numeric = all(dtype.kind in NUMERIC_KINDS for dtype in X.dtypes)
-        if reads == "records" or not numeric:
+        if (
+            reads == "codes"
+            and len(set(X.dtypes)) == 1
+            and isinstance(X.dtypes.iloc[0], np.dtype)
+            and numeric
+        ):
+            table = X.to_numpy()
+        elif reads in ("records", "codes") or not numeric:
             table = X.astype(object).to_numpy()
         elif names and all(getattr(dtype, "fill_value", 1) == 0 for dtype in X.dtypes):
             table = X.sparse.to_coo()
@@ -80,7 +100,9 @@ def from_frame(X: Any, reads: Reads) -> tuple[Sequence[Any], Any]:
 
         frame = narwhals.from_native(X, eager_only=True)
         names = frame.columns
-        if reads != "records" and all(dtype.is_numeric() for dtype in frame.schema.dtypes()):
+        if reads in ("dense", "sparse") and all(
+            dtype.is_numeric() for dtype in frame.schema.dtypes()
+        ):
             table = frame.select(narwhals.all().cast(narwhals.Float64)).to_numpy()
         else:
             table = np.empty(frame.shape, object)

@@ -20,7 +20,7 @@ cdef class GaussianCore(Core):
     cdef int read(self, x) except -1
     cdef Py_ssize_t slot_of(self, name) except -2
     cdef Py_ssize_t prepare(self) except -1
-    @cython.locals(score=double, curves="double[:, :, ::1]")
+    @cython.locals(f=Py_ssize_t, value=double, classes=Py_ssize_t, curves="double[:, :, ::1]")
     cdef int add_evidence(self, Py_ssize_t start, Py_ssize_t stop) except -1
     cdef object term_name(self, Py_ssize_t term)
     cdef list new_fields(self)

@@ -73,14 +73,13 @@ class GaussianCore(Core):
         for i in range(start, stop):
             if self.stale[self.row.slots[i]] != FRESH:
                 self.refresh(self.row.slots[i])
-        curves = self.curves
-        for c in range(self.classes.count):
-            score = self.scores[c]
-            for i in range(start, stop):
-                f = self.row.slots[i]
-                distance = self.row.values[i] - curves[f, c, CENTRE]
-                score += curves[f, c, LOG_PEAK] - curves[f, c, STEEPNESS] * distance * distance
-            self.scores[c] = score
+        curves, classes = self.curves, self.classes.count
+        for i in range(start, stop):
+            f, value = self.row.slots[i], self.row.values[i]
+            for c in range(classes):
+                distance = value - curves[f, c, CENTRE]
+                fall = curves[f, c, STEEPNESS] * distance * distance
+                self.scores[c] += curves[f, c, LOG_PEAK] - fall
 
     def term_name(self, term: int) -> Any:
         return self.fields.names[self.row.slots[term]]

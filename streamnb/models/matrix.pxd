@@ -14,5 +14,7 @@ cdef class Matrix:
     cdef int[::1] slots
 
     cdef int check(self, Row row) except -1
+    @cython.locals(
+        first=Py_ssize_t, size=Py_ssize_t, kept=Py_ssize_t, column=Py_ssize_t, value=double
+    )
     cdef int fill(self, Py_ssize_t i, Row row) except -1
-    cdef int place(self, Py_ssize_t column, double value, Row row) except -1

@@ -52,20 +52,28 @@ class Matrix:
                 except BadInput as refusal:
                     raise in_row(place[0], refusal) from None
 
+    def columns_in_use(self) -> Any:
+        if self.sparse and len(self.values) < self.width:
+            return np.unique(self.array.indices).tolist()
+        return range(self.width)
+
     def fill(self, i: int, row: Row) -> None:
         row.clear()
-        if self.sparse:
-            for entry in range(self.starts[i], self.starts[i + 1]):
-                self.place(self.columns[entry], self.values[entry], row)
-        else:
-            for column in range(self.width):
-                self.place(column, self.dense[i, column], row)
-
-    def place(self, column: int, value: float, row: Row) -> None:
-        if value == value and self.slots[column] >= 0:
-            row.push(self.slots[column], value)
-        elif value == value:
-            row.unknown.append((self.names[column], value))
+        first = self.starts[i] if self.sparse else 0
+        size = self.starts[i + 1] - first if self.sparse else self.width
+        while row.room < size:
+            row.grow()
+        kept = 0
+        for entry in range(first, first + size):
+            column = self.columns[entry] if self.sparse else entry
+            value = self.values[entry] if self.sparse else self.dense[i, column]
+            if value == value and self.slots[column] >= 0:
+                row.slots[kept] = self.slots[column]
+                row.values[kept] = value
+                kept += 1
+            elif value == value:
+                row.unknown.append((self.names[column], value))
+        row.size = kept
 
 
 def in_row(i: int, refusal: BadInput) -> BadInput:

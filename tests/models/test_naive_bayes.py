@@ -43,6 +43,7 @@ def test_mixed_values_are_learned_as_they_are():
         lambda rng, y: {"v": 2**60 + 2 * rng.randrange(9) + y},
         lambda rng, y: {"v": f"{rng.gauss(9 * y, 1):.2f}"},
         lambda rng, y: {"v": rng.choice([y, str(y), 7.5 * y, "a b" if y else "c d"])},
+        lambda rng, y: {"v": "unknown" if y else 12},
         lambda rng, y: {"a": {"b": {"c": "x" if y else "z"}}},
         lambda rng, y: {"v": [f"t{rng.randrange(9)}", "c++" if y else "c#"]},
         lambda rng, y: {"v": [rng.random(), rng.random() + y]},
@@ -53,7 +54,7 @@ def test_mixed_values_are_learned_as_they_are():
         lambda rng, y: f"ticket {rng.randrange(99)} {'refund' if y else 'login'}",
     ],
     ids=str.split(
-        "peaks skew ids long-ids decimal-strings changing-type nested tags vector "
+        "peaks skew ids long-ids decimal-strings changing-type type-alone nested tags vector "
         "korean chinese addresses presence bare-text"
     ),
 )

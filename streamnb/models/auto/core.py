@@ -61,8 +61,8 @@ class AutoCore(Core):
             self.presence.weigh(
                 self.reading.present, self.classes.weights, self.evidence, self.unit
             )
-            self.numbers.weigh(self.reading, self.evidence, self.unit)
-            self.counted.weigh(self.reading.terms, self.evidence, self.unit)
+            self.numbers.weigh(self.reading, self.presence, self.evidence, self.unit)
+            self.counted.weigh(self.reading.terms, self.presence, self.evidence, self.unit)
             if self.evidence.count > 0:
                 self.evidence.damp()
                 self.weigh_labels()

@@ -6,6 +6,7 @@ from ...stats.bounded cimport BoundedCounts
 from ...stats.counts cimport FIRST, GROUP, SIZE, Counts
 from ...stats.log_sums cimport LogSums
 from .evidence cimport CATEGORY, WORDS, WORDS_ROOT, Evidence
+from .presence cimport Presence
 from .terms cimport GROUPS, OF_CATEGORIES, OF_WORDS, Terms
 
 cdef int UNKNOWN, REPEAT
@@ -26,10 +27,7 @@ cdef class Counted:
     cdef int look_up(self, Terms terms) except -1
     @cython.locals(repeat=bint)
     cdef inline bint is_repeat(self, Py_ssize_t slot) except -1
-    cdef int weigh(self, Terms terms, Evidence evidence, double unit) except -1
-    cdef int weigh_category(
-        self, Py_ssize_t group, Py_ssize_t slot, Evidence evidence, double unit
-    ) except -1
+    cdef int weigh(self, Terms terms, Presence presence, Evidence evidence, double unit) except -1
     @cython.locals(f=Py_ssize_t, offset=int)
     cdef int weigh_tokens(
         self, Py_ssize_t group, Py_ssize_t start, Py_ssize_t stop, Evidence evidence, double unit
@@ -40,7 +38,6 @@ cdef class Counted:
     @cython.locals(t=Py_ssize_t, name=bytes)
     cdef int learn(self, Terms terms, Py_ssize_t c, double weight, long long now) except -1
     cdef int unlearn(self, Terms terms, Py_ssize_t c, double weight) except -1
-    cpdef bint has(self, Py_ssize_t f, int kind) except -1
     cdef int clear(self, Py_ssize_t f) except -1
     @cython.locals(theirs=Py_ssize_t, f=Py_ssize_t, key=uint64_t, group=Py_ssize_t, slot=Py_ssize_t)
     cpdef merge(self, Counted other, slots, list fields, list classes, double factor, long long now)

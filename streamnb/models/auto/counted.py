@@ -11,6 +11,7 @@ from ...stats.arrays import floats, grown, integers
 from ...stats.bounded import NO_NAME, BoundedCounts
 from ...stats.log_sums import LogSums
 from .evidence import Evidence
+from .presence import Presence
 from .terms import Terms
 
 if not cython.compiled:
@@ -60,22 +61,17 @@ class Counted:
         self.stamps[slot] = self.stamp
         return repeat
 
-    def weigh(self, terms: Terms, evidence: Evidence, unit: float) -> None:
+    def weigh(self, terms: Terms, presence: Presence, evidence: Evidence, unit: float) -> None:
         for run in range(terms.runs):
             group = terms.groups[run]
             first = terms.firsts[run]
             if group % GROUPS != OF_CATEGORIES:
                 self.weigh_tokens(group, first, terms.firsts[run + 1], evidence, unit)
-            elif self.slots[first] >= 0 and self.counts.kinds[group] > 1:
-                self.weigh_category(group, self.slots[first], evidence, unit)
-
-    def weigh_category(self, group: int, slot: int, evidence: Evidence, unit: float) -> None:
-        pooled, pooled_total = self.counts.gather(slot), self.counts.pooled_total(group)
-        if pooled > 0 and pooled_total > 0:
-            for c in range(self.counts.classes):
-                evidence.counts[c] = self.counts.by_class[c]
-                evidence.totals[c] = self.counts.totals[group, c]
-            evidence.add_counted(group // GROUPS, CATEGORY, pooled, pooled_total, unit)
+            elif self.slots[first] >= 0:
+                pooled = self.counts.gather(self.slots[first])
+                for c in range(self.counts.classes):
+                    evidence.counts[c] = self.counts.by_class[c]
+                presence.weigh_value(group // GROUPS, CATEGORY, pooled, evidence, unit)
 
     def weigh_tokens(
         self, group: int, start: int, stop: int, evidence: Evidence, unit: float
@@ -140,9 +136,6 @@ class Counted:
         for t in range(terms.count):
             if self.slots[t] >= 0:
                 self.counts.remove(self.slots[t], c, weight)
-
-    def has(self, f: int, kind: int) -> bool:
-        return self.counts.pooled_total(GROUPS * f + kind) > 0
 
     def clear(self, f: int) -> None:
         """The field's tokens stay where they are, unused, until they give way."""

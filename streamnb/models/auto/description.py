@@ -19,7 +19,12 @@ def described(core: Any, state: State, weights: list[dict[str, float]]) -> dict[
     names = core.fields.names
     totals = state["counted"]["counts"]["totals"].sum(axis=1).reshape(-1, len(GROUP_KINDS))
     is_number = state["numbers"]["normals"][0]["overall"]["weights"][:, 0] > 0
+    groups = state["counted"]["counts"]["groups"]
     as_category = totals[:, 0] > 0
+    # Where most values differ, whole messages would crowd out the words.
+    is_prose = (totals[:, 3] > 0) & (
+        np.bincount(groups, minlength=totals.size)[:: len(GROUP_KINDS)] > 100
+    )
     fields = {}
     for f, name in enumerate(names):
         found = {"number": is_number[f], "category": as_category[f], "text": totals[f, 3] > 0}
@@ -32,9 +37,9 @@ def described(core: Any, state: State, weights: list[dict[str, float]]) -> dict[
         }
 
     table, slots = core.counted.table, core.live_slots()
-    owners, kinds = np.divmod(state["counted"]["counts"]["groups"][slots], len(GROUP_KINDS))
+    owners, kinds = np.divmod(groups[slots], len(GROUP_KINDS))
     telling: list[dict[str, float]] = [{} for _ in core.classes.labels]
-    for sign, chosen in [(" =", kinds == 0), (":", kinds == 1)]:
+    for sign, chosen in [(" =", (kinds == 0) & ~is_prose[owners]), (":", kinds == 1)]:
         some, their_fields = slots[chosen], owners[chosen]
         for c, ranked in enumerate(most_telling(table.counts.state(some))):
             for i, log_odds in ranked:

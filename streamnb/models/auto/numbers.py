@@ -8,6 +8,7 @@ from ...stats.arrays import State
 from ...stats.histogram import Histogram
 from .evidence import Evidence
 from .normal import NormalView
+from .presence import Presence
 from .reading import Reading
 
 if not cython.compiled:
@@ -50,7 +51,7 @@ class Numbers:
             if histogram.sizes[f] == histogram.most and not has_own_bin and is_whole(value):
                 reading.terms.add_whole_number(f, value)
 
-    def weigh(self, reading: Reading, evidence: Evidence, unit: float) -> None:
+    def weigh(self, reading: Reading, presence: Presence, evidence: Evidence, unit: float) -> None:
         for i in range(reading.numbers.size):
             f = reading.numbers.slots[i]
             value = reading.numbers.values[i]
@@ -61,17 +62,13 @@ class Numbers:
             if self.drifts:
                 self.recent.weigh(f, value, evidence)
                 self.latest.weigh(f, value, evidence)
-            if self.histogram.sizes[f] > 1:
-                self.weigh_bin(f, self.histogram.nearest(f, value), evidence, unit)
-
-    def weigh_bin(self, f: int, b: int, evidence: Evidence, unit: float) -> None:
-        pooled = self.histogram.bins[f, b, POOLED]
-        pooled_total = self.normal.overall.cells[f, 0, WEIGHT]
-        if pooled_total > 0:
-            for c in range(self.histogram.classes):
-                evidence.counts[c] = self.histogram.counts[f, b, c]
-                evidence.totals[c] = self.normal.moments.cells[f, c, WEIGHT]
-            evidence.add_counted(f, HISTOGRAM, pooled, pooled_total, unit)
+            if self.histogram.sizes[f] > 0:
+                b = self.histogram.nearest(f, value)
+                for c in range(self.histogram.classes):
+                    evidence.counts[c] = self.histogram.counts[f, b, c]
+                presence.weigh_value(
+                    f, HISTOGRAM, self.histogram.bins[f, b, POOLED], evidence, unit
+                )
 
     def weigh_count(self, f: int, value: float, evidence: Evidence, unit: float) -> None:
         """Poisson, with each class's rate drawn toward the field's by one record."""
@@ -105,9 +102,6 @@ class Numbers:
             f = reading.numbers.slots[i]
             self.normal.remove(f, c, reading.numbers.values[i], weight, unit)
             self.histogram.remove(f, c, reading.numbers.values[i], weight)
-
-    def has(self, f: int) -> bool:
-        return self.normal.overall.cells[f, 0, WEIGHT] > 0
 
     def clear(self, f: int) -> None:
         self.histogram.clear(f)

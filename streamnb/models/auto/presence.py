@@ -23,11 +23,13 @@ class Presence:
     def __init__(self) -> None:
         self.fields = self.classes = self.cursor = 0
         self.counts = floats(1, 2)
+        self.sums = floats(1)
         self.opened = integers(1, dtype=np.longlong)
 
     def reserve(self, fields: int, classes: int) -> None:
         self.fields, self.classes = fields, classes
         self.counts = grown(self.counts, fields, classes)
+        self.sums = grown(self.sums, fields)
         self.opened = grown(self.opened, fields)
 
     def pooled(self, f: int) -> float:
@@ -40,12 +42,24 @@ class Presence:
         pooled_total = totals.total()
         for i in range(present.size):
             f = present.slots[i]
-            pooled = self.pooled(f)
-            if 0 < pooled < 0.999 * pooled_total:
+            self.sums[f] = self.pooled(f)
+            if says_something(self.sums[f], pooled_total):
                 for c in range(self.classes):
                     evidence.counts[c] = self.counts[f, c]
                     evidence.totals[c] = totals.values[c]
-                evidence.add_counted(f, PRESENCE, pooled, pooled_total, unit)
+                evidence.add_counted(f, PRESENCE, self.sums[f], pooled_total, unit)
+
+    def weigh_value(
+        self, f: int, view: int, pooled: float, evidence: Evidence, unit: float
+    ) -> None:
+        """After `weigh`: a value whose counts are in `evidence`, among all records with the field.
+
+        So where a field holds both numbers and words, which of them it is counts too.
+        """
+        if says_something(pooled, self.sums[f]):
+            for c in range(self.classes):
+                evidence.totals[c] = self.counts[f, c]
+            evidence.add_counted(f, view, pooled, self.sums[f], unit)
 
     def learn(self, present: Row, c: int, weight: float) -> None:
         for i in range(present.size):
@@ -95,3 +109,8 @@ class Presence:
         fill(self.counts, stored(state, "counts", np.float64, (self.fields, self.classes)))
         fill(self.opened, stored(state, "opened", np.int64, (self.fields,)))
         self.cursor = int(state["cursor"]) % int(max(self.fields, 1))
+
+
+def says_something(count: float, total: float) -> bool:
+    """It has been seen, but not in every record."""
+    return 0 < count < (1 - 1e-9) * total

@@ -32,7 +32,7 @@ from .signals import stop_on_signal
 @click.option("--no-learn", is_flag=True, help="Only predict.")
 @click.option(
     "--max-dead-letters",
-    type=click.IntRange(0, 2**62),
+    type=click.IntRange(0, 10**9),
     default=Config.max_dead_letters,
     show_default=True,
     metavar="N",

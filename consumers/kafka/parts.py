@@ -22,6 +22,10 @@ class Foreign(Damaged):
     """The message was not written by streamnb."""
 
 
+class OutOfTurn(Damaged):
+    """The part is sound, but the one before it has not been read."""
+
+
 class Payload(NamedTuple):
     id: bytes
     first_offset: int
@@ -59,7 +63,7 @@ class Assembler:
             )
         first_offset, pieces = self.unfinished.pop(id, (offset, []))
         if index != len(pieces) or index >= count:
-            raise Damaged(f"it is part {index + 1} of {count}, after {len(pieces)} parts")
+            raise OutOfTurn(f"it is part {index + 1} of {count}, after {len(pieces)} parts")
         pieces.append(body[HEADER.size :])
         if len(pieces) == count:
             return Payload(id, first_offset, b"".join(pieces))

@@ -51,6 +51,8 @@ def read_snapshots(client: Client, reader: Reader, app: App, after: int = 0) -> 
                     place, snapshot = _decoder.decode(payload.data)
                     verify(snapshot)
                     yield Found(place, payload.first_offset, snapshot)
+            except parts.OutOfTurn:
+                continue  # the rest of a snapshot that began before this read, or was named already
             except (parts.Damaged, ValueError, RecursionError, msgspec.DecodeError) as error:
                 damaged.append((message.offset, error))
     if damaged:

@@ -21,9 +21,7 @@ from ..kafka.status import Status
 log = logging.getLogger(__name__)
 
 LOOPBACK, DEFAULT_PORT = "127.0.0.1", 9464
-ADDRESS = re.compile(
-    r"(?:\[(?P<v6>[0-9a-f:.]+)\]:|(?P<host>[a-z0-9_.-]{0,63}):)?(?P<port>[0-9]{1,5})"
-)
+ADDRESS = re.compile(r"(?:\[(?P<v6>[0-9a-f:.]+)\]:|(?P<host>[a-z0-9_.-]*):)?(?P<port>[0-9]{1,5})")
 
 
 @dataclass(frozen=True)

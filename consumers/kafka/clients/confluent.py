@@ -10,7 +10,7 @@ from confluent_kafka import KafkaError, KafkaException, TopicPartition, admin
 
 from .. import port
 from ..port import Assignment, Committed, Headers, Message, Partition, Polled
-from . import tuning
+from . import advice, tuning
 from .tuning import ASK_SECONDS, SEND_SECONDS
 from .waiting import within
 
@@ -18,11 +18,9 @@ log = logging.getLogger("librdkafka")
 log.addHandler(logging.NullHandler())  # silent, as kafka-python is, unless logging is set up
 
 REFUSALS = {
-    "_AUTHENTICATION",
     "_BAD_COMPRESSION",
     "_INVALID_ARG",
     "_NOT_IMPLEMENTED",
-    "_SSL",
     "_UNSUPPORTED_FEATURE",
     "CLUSTER_AUTHORIZATION_FAILED",
     "GROUP_AUTHORIZATION_FAILED",
@@ -49,6 +47,10 @@ def _failure(error: KafkaError, context: str = "") -> port.KafkaFailure:
         return port.Replaced(text)
     if error.name() in ("_AUTO_OFFSET_RESET", "OFFSET_OUT_OF_RANGE"):
         return port.OutOfRange(text)
+    if error.name() == "_AUTHENTICATION":
+        return port.Refused(advice.LOGIN.format(text))
+    if error.name() == "_SSL" or advice.is_alert(text):
+        return port.Refused(advice.TLS.format(text))
     return port.Refused(text) if error.name() in REFUSALS else port.Interrupted(text)
 
 
@@ -67,6 +69,9 @@ def _listed(partitions: Collection[Partition]) -> list[TopicPartition]:
 
 
 class ConfluentReader:
+    # librdkafka asks after a reader's group, though it never joins it and reads without it.
+    _harmless: tuple[str, ...] = ("GROUP_AUTHORIZATION_FAILED",)
+
     def __init__(self, config: dict[str, Any], headers: bool = False) -> None:
         with _translated():
             self._consumer = ck.Consumer(config)
@@ -92,7 +97,8 @@ class ConfluentReader:
         topic = number = None
         for raw in received:
             if error := raw.error():
-                self._failure = _failure(error)  # raised next time, so that no message is dropped
+                if error.name() not in self._harmless:
+                    self._failure = _failure(error)  # raised next time, so no message is dropped
                 continue
             if raw.partition() != number or raw.topic() != topic:
                 topic, number = raw.topic(), raw.partition()
@@ -113,6 +119,8 @@ class ConfluentReader:
 
 
 class ConfluentMember(ConfluentReader):
+    _harmless = ()
+
     def __init__(self, config: dict[str, Any], topics: Sequence[str]) -> None:
         super().__init__(config)
         self.assignment: Assignment | None = None
@@ -289,8 +297,8 @@ class ConfluentClient:
         except port.Interrupted:
             self._admin.poll(0)
             for error in self._connection_errors:
-                if error.name() in REFUSALS:
-                    raise _failure(error) from None
+                if isinstance(refusal := _failure(error), port.Refused):
+                    raise refusal from None
             raise
         finally:
             self._admin.poll(0)

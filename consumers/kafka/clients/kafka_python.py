@@ -16,6 +16,7 @@ from .. import port
 from ..port import Assignment, Committed, Headers, Message, Partition, Polled
 from . import tuning
 from .tuning import ASK_SECONDS, SEND_SECONDS
+from .turned_away import refusal_named
 from .waiting import on_a_thread, within
 
 # This client takes tens of microseconds a message, and a batch must fit in a transaction's time.
@@ -314,7 +315,8 @@ class PythonClient:
     def _ask(self, question: Callable[[Any], Any]) -> Any:
         with self._admin_lock, _translated():
             if self._admin is None:
-                self._admin = kafka.KafkaAdminClient(**self._config(kafka.KafkaAdminClient, {}))
+                with refusal_named():
+                    self._admin = kafka.KafkaAdminClient(**self._config(kafka.KafkaAdminClient, {}))
         return _within(ASK_SECONDS, question, self._admin)
 
     def members(self, group: str) -> Any:

@@ -1,0 +1,80 @@
+"""A Schema Registry on loopback, and the messages that its serializers write."""
+
+import io
+import json
+import ssl
+import threading
+from http.server import BaseHTTPRequestHandler
+from socketserver import ThreadingTCPServer
+
+import fastavro
+
+
+def frame(number, payload):
+    return b"\0" + number.to_bytes(4, "big", signed=True) + payload
+
+
+def avro(schema, value, named=None):
+    written = io.BytesIO()
+    fastavro.schemaless_writer(written, fastavro.parse_schema(schema, named), value)
+    return written.getvalue()
+
+
+def record_of(name, **fields):
+    listed = [{"name": field, "type": kind} for field, kind in fields.items()]
+    return {"type": "record", "name": name, "fields": listed}
+
+
+class Handler(BaseHTTPRequestHandler):
+    def do_GET(self):
+        registry = self.server
+        registry.asked.append(self.path)
+        if registry.fault == "hang up":
+            return
+        status, body = 200, registry.answers.get(self.path)
+        if registry.fault:
+            status, body = registry.fault
+        elif registry.authorization != self.headers["Authorization"]:
+            status, body = 401, {"error_code": 401, "message": "Unauthorized"}
+        elif body is None:
+            status, body = 404, {"error_code": 40403, "message": "Schema not found"}
+        self.send_response(status)
+        self.send_header("Location", f"{registry.url}/elsewhere")
+        self.end_headers()
+        self.wfile.write(body if isinstance(body, bytes) else json.dumps(body).encode())
+
+    def log_message(self, *_):
+        pass
+
+
+class MockRegistry(ThreadingTCPServer):
+    """A context manager. `fault` is None, "hang up", or the (status, body) of every answer."""
+
+    daemon_threads = True
+
+    def __init__(self, authorization=None, certificate=None):
+        super().__init__(("127.0.0.1", 0), Handler)
+        if certificate:
+            context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+            context.load_cert_chain(certificate)
+            self.socket = context.wrap_socket(self.socket, server_side=True)
+        self.url = f"{'https' if certificate else 'http'}://127.0.0.1:{self.server_address[1]}"
+        self.authorization, self.fault = authorization, None
+        self.answers, self.asked = {}, []
+
+    def __enter__(self):
+        threading.Thread(target=self.serve_forever, args=[0.01], daemon=True).start()
+        return self
+
+    def __exit__(self, *_):
+        self.shutdown()
+        self.server_close()
+
+    def register(self, schema, **more):
+        number = len(self.answers) + 1
+        self.answers[f"/schemas/ids/{number}"] = {"schema": json.dumps(schema), **more}
+        return number
+
+    def serializer(self, schema):
+        number = self.register(schema)
+        return lambda value: frame(number, avro(schema, value))

@@ -4,14 +4,15 @@ from streamnb.engine.records cimport decode_record, find
 
 cdef object ABSENT, SKIP
 cdef tuple OPERATIONS
-cdef frozenset ENVELOPE_FIELDS
+cdef frozenset CODED, ENVELOPE_FIELDS
 cdef int MAX_DEPTH
 
 @cython.locals(fields=dict)
 cpdef unwrapped(record, settings)
 @cython.locals(fields=dict)
 cpdef payload_of(record)
-cdef typed(value, dict schema, int depth)
+cdef coded_parts(dict schema, int depth)
+cdef spelled_out(value, parts)
 cdef bint is_change(dict fields) except -1
 cdef flattened_row(dict fields, settings)
 cdef changed_row(operation, before, after, settings)

@@ -17,7 +17,7 @@ from streamnb.errors import BadInput, show
 from streamnb.limits import MAX_DEPTH
 
 from ..config import SKIP
-from .logical import from_connect, from_mongodb
+from .logical import CODED, from_connect, from_mongodb
 
 if TYPE_CHECKING or not cython.compiled:
     from streamnb.engine.records import decode_record, find
@@ -54,33 +54,44 @@ def payload_of(record: Any) -> Any:
     if payload is None:
         return SKIP
     try:
-        return payload if schema is None else typed(payload, schema, 0)
+        return payload if schema is None else spelled_out(payload, coded_parts(schema, 0))
     except BadInput:
         raise
     except (LookupError, TypeError, ValueError, AttributeError, ArithmeticError) as error:
         raise BadInput(f"the payload does not fit its Connect schema: {show(error)}") from None
 
 
-def typed(value: Any, schema: dict[str, Any], depth: int) -> Any:
-    """The value with its decimals and dates, which Connect writes in codes, spelled out."""
-    if depth > MAX_DEPTH:
+def coded_parts(schema: dict[str, Any], depth: int) -> Any:
+    """What of the schema leads to a decimal or a date: (schema, fields, items), or None.
+
+    Found once, so that a long array of a wide type costs their sum and not their product.
+    """
+    if depth > MAX_DEPTH + 1:  # one more, for Debezium's envelope
         raise BadInput(f"the record is nested past the limit of {MAX_DEPTH} levels")
-    if type(value) is dict:
-        if "fields" in schema:
-            for field in schema["fields"]:
-                name = field["field"]
-                if value.get(name) is not None:
-                    value[name] = typed(value[name], field, depth + 1)
-        elif "values" in schema:
-            for name in value:
-                value[name] = typed(value[name], schema["values"], depth + 1)
-    elif type(value) is list and "items" in schema:
-        items = schema["items"]
-        # Each item is matched against each of the schema's fields.
-        if len(value) * len(items.get("fields", "")) > 1_000_000:
-            raise BadInput("an array of the record has too many fields")
-        value = [typed(item, items, depth + 1) for item in value]
-    return from_connect(value, schema) if "name" in schema and value is not None else value
+    if "name" in schema and schema["name"] in CODED:
+        return schema, None, None
+    if "fields" in schema:
+        fields = {}
+        for field in schema["fields"]:
+            if (parts := coded_parts(field, depth + 1)) is not None:
+                fields[field["field"]] = parts
+        return (None, fields, None) if fields else None
+    inner = schema.get("items") or schema.get("values")
+    items = None if inner is None else coded_parts(inner, depth + 1)
+    return None if items is None else (None, None, items)
+
+
+def spelled_out(value: Any, parts: Any) -> Any:
+    if parts is None or value is None:
+        return value
+    schema, fields, items = parts
+    if schema is not None:
+        return from_connect(value, schema)
+    if type(value) is list:
+        return [spelled_out(item, items) for item in value]
+    for name in value:
+        value[name] = spelled_out(value[name], items or fields.get(name))
+    return value
 
 
 def is_change(fields: dict[str, Any]) -> bool:

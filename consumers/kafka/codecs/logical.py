@@ -19,6 +19,7 @@ from streamnb.limits import MAX_DEPTH
 DECIMAL = "org.apache.kafka.connect.data.Decimal"
 SCALED_DECIMAL = "io.debezium.data.VariableScaleDecimal"
 DATES = ("org.apache.kafka.connect.data.Date", "io.debezium.time.Date")
+CODED = frozenset([DECIMAL, SCALED_DECIMAL, *DATES])
 MAX_DIGITS = 300  # about the most that a float holds
 EPOCH = date(1970, 1, 1)
 MONGODB: dict[str, Callable[[Any], Any]] = {

@@ -79,6 +79,14 @@ def test_connects_decimals_and_dates_are_spelled_out():
     assert decoder().value(dumps(message)) == expected
 
 
+@pytest.mark.timeout(30)
+def test_a_long_array_of_a_wide_type_is_read_in_one_pass():
+    wide = struct(**{str(number): {"name": "io.debezium.time.Date"} for number in range(9000)})
+    record = {"rows": [{}] * 120_000}
+    message = connect(record, struct(rows={"type": "array", "items": wide}))
+    assert decoder().value(dumps(message)) == record
+
+
 def test_a_mongodb_document_is_read_from_its_string():
     document = '{"_id": {"$oid": "ab"}, "n": {"$numberLong": "5"}, "at": {"$date": 1700000000000}}'
     record = decoder().value(dumps(change("c", None, document)))

@@ -26,7 +26,7 @@ LOGIN = {
 SPELLINGS = {
     "librdkafka": "security.protocol=sasl_plaintext\nsasl.mechanisms=PLAIN\n"
     f"sasl.username=me\nsasl.password={SECRET}\n",
-    "java": "# Required\r\nsecurity.protocol = SASL_PLAINTEXT \r\nacks=all\r\nkey.serializer=a.B\r\n"
+    "java": "# Kafka\r\nsecurity.protocol = SASL_PLAINTEXT \r\nacks=all\r\nkey.serializer=a.B\r\n"
     f'sasl.jaas.config={PLAIN} required \\\r\n  username="me" \\\r\n'
     '  password="s3cret a=b;#\\\\\\\\c";\r\n',
     "notepad": "\ufeffSECURITY_PROTOCOL: SASL_PLAINTEXT\nSASL_MECHANISM: plain\n"

@@ -1,0 +1,67 @@
+"""The cost of decoding one message in each form: `python -m benchmarks.formats`."""
+
+import io
+import json
+import random
+import time
+
+import fastavro
+
+from streamnb.consumers.kafka import codecs
+from streamnb.consumers.kafka.security import Properties
+from streamnb.engine import decode_record
+from streamnb.engine.settings import Settings
+from tests.consumers.kafka.codecs.mock_registry import MockRegistry, frame, record_of
+from tests.consumers.kafka.codecs.support import change, connect, struct
+
+MESSAGES, ROUNDS = 2000, 15
+
+
+def rows(width: int) -> list[dict]:
+    chance = random.Random(0)
+    makers = [chance.random, lambda: chance.randrange(10**6), lambda: f"v{chance.randrange(99)}"]
+    return [{f"field_{n}": makers[n % 3]() for n in range(width)} for _ in range(MESSAGES)]
+
+
+def microseconds(width: int, server: MockRegistry) -> dict[str, float]:
+    records, settings = rows(width), Settings()
+    kinds = {name: ["double", "long", "string"][n % 3] for n, name in enumerate(records[0])}
+    schema = record_of("Row", **{name: ["null", kind] for name, kind in kinds.items()})
+    row = struct(**{name: {"type": kind, "optional": True} for name, kind in kinds.items()})
+    parsed, registry = fastavro.parse_schema(schema), Properties().registry(server.url)
+    read = codecs.decoder(lambda: settings, codecs.Registry(registry)).value
+
+    def in_json(wrap):
+        return [json.dumps(wrap(record)).encode() for record in records]
+
+    plain, avro = in_json(dict), list(map(server.serializer(schema), records))
+    cases = {
+        "JSON, by the engine's parser alone": (decode_record, plain),
+        "JSON": (read, plain),
+        "Schema Registry's JSON": (read, [frame(1, data) for data in plain]),
+        "Debezium's JSON": (read, in_json(lambda record: change("c", None, record))),
+        "Connect's JSON, with its schema": (read, in_json(lambda record: connect(record, row))),
+        "Avro": (read, avro),
+        "Avro, by fastavro": (
+            lambda data: fastavro.schemaless_reader(io.BytesIO(data[5:]), parsed),
+            avro,
+        ),
+    }
+    best = dict.fromkeys(cases, float("inf"))
+    for name, (decode, messages) in cases.items():
+        assert list(map(decode, messages)) == records, name
+    for _ in range(ROUNDS):
+        for name, (decode, messages) in cases.items():
+            start = time.process_time()
+            for message in messages:
+                decode(message)
+            best[name] = min(best[name], (time.process_time() - start) / MESSAGES * 1e6)
+    return best
+
+
+if __name__ == "__main__":
+    with MockRegistry() as running:
+        narrow, wide = microseconds(12, running), microseconds(120, running)
+    print("| Form | µs, 12 fields | µs, 120 fields |\n|---|--:|--:|")
+    for form in narrow:
+        print(f"| {form} | {narrow[form]:.2f} | {wide[form]:.2f} |")

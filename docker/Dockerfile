@@ -1,0 +1,25 @@
+# From the repository's root: docker build -f docker/Dockerfile -t streamnb .
+ARG PYTHON_VERSION=3.11
+
+# The full image has the compiler that the slim one leaves out.
+FROM python:${PYTHON_VERSION}-bookworm AS build
+WORKDIR /source
+COPY . .
+# If compiling fails, streamnb still installs and runs interpreted, hence the check.
+RUN python -m venv --without-pip /opt/streamnb \
+    && python -m pip --python /opt/streamnb/bin/python install --no-cache-dir ".[confluent]" \
+    && find /opt/streamnb -type d -name tests -prune -exec rm -r {} + \
+    && /opt/streamnb/bin/python -I -c "import streamnb; assert streamnb.COMPILED" \
+    && chmod a+r docker/healthcheck.py
+
+FROM python:${PYTHON_VERSION}-slim-bookworm
+COPY --from=build /opt/streamnb /opt/streamnb
+COPY --from=build /source/docker/healthcheck.py /opt/healthcheck.py
+ENV PATH=/opt/streamnb/bin:$PATH \
+    STREAMNB_METRICS_ADDRESS=0.0.0.0:9464 \
+    MPLCONFIGDIR=/tmp
+USER 10001:10001
+EXPOSE 9464
+HEALTHCHECK --interval=15s --timeout=10s --start-period=30s CMD ["python", "/opt/healthcheck.py"]
+ENTRYPOINT ["streamnb"]
+CMD ["--help"]

@@ -32,7 +32,7 @@ def pages() -> list[tuple[dict[str, float], str]]:
     return [(row, "phishing" if row.pop("is_phishing") else "safe") for row in rows]
 
 
-def feed(producer: Producer, app: str, stream: list, rate: float) -> None:
+def feed(producer: Producer, app: str, stream: list, rate: float, is_up: threading.Event) -> None:
     def send(topic: str, record: dict) -> None:
         producer.send(f"{app}-{topic}", b"%d" % record["id"], json.dumps(record).encode())
 
@@ -40,6 +40,7 @@ def feed(producer: Producer, app: str, stream: list, rate: float) -> None:
         send("pages", {"id": number, **page})
         if (earlier := number - LABEL_DELAY) >= 0:
             send("labels", {"id": earlier, "label": stream[earlier][1]})
+        is_up.wait()
         time.sleep(1 / rate)
     producer.flush()
 
@@ -68,12 +69,15 @@ def demo(stack: ExitStack, rate: float) -> None:
     worker, is_killed = start_worker(), False
     reader = stack.enter_context(closing(client.reader()))
     reader.read_from({(f"{app}-predictions", 0): 0})
-    threading.Thread(target=feed, args=(client.producer(), app, stream, rate), daemon=True).start()
+    is_up = threading.Event()
+    feeding = client.producer(), app, stream, rate, is_up
+    threading.Thread(target=feed, args=feeding, daemon=True).start()
     seen, hits, deadline = [], [], time.monotonic() + PATIENCE_SECONDS
     while len(set(seen)) < len(stream):
         if worker.poll() is not None or time.monotonic() > deadline:
             sys.exit("The predictions have stopped.")
         for messages in reader.poll(SHOWN_EVERY, 0.1).values():
+            is_up.set()
             deadline = time.monotonic() + PATIENCE_SECONDS
             for answer in (json.loads(message.value) for message in messages):
                 seen.append(answer["id"])

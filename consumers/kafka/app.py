@@ -2,6 +2,7 @@
 
 import logging
 import re
+import time
 from dataclasses import dataclass
 
 from streamnb.errors import BadInput, StreamnbError, show
@@ -75,6 +76,10 @@ def create_missing(client: Client, wanted: dict[str, tuple[int, dict[str, str]]]
             commands = "; ".join(_command(name, *shape) for name, shape in missing.items())
             raise Stopped(f"cannot create topic {name} ({refusal}): run {commands}") from None
         log.info("created topic %s", name)
+    for _ in range(20):  # brokers hear of a new topic a moment later
+        if not missing or client.topics(missing).keys() == missing.keys():
+            break
+        time.sleep(0.05)
 
 
 def _command(name: str, partitions: int, config: dict[str, str]) -> str:

@@ -14,7 +14,7 @@ from kafka.coordinator.assignors.range import RangePartitionAssignor
 
 from .. import port
 from ..port import Assignment, Committed, Headers, Message, Partition, Polled
-from . import tuning
+from . import header_names, tuning
 from .tuning import ASK_SECONDS, SEND_SECONDS
 from .turned_away import refusal_named
 from .waiting import on_a_thread, within
@@ -25,6 +25,7 @@ JOIN_MS = 60_000
 
 REFUSALS = (
     errors.AuthorizationError,
+    errors.CorruptRecordError,  # after which the client reads nothing more, and says nothing
     errors.IncompatibleBrokerVersion,
     errors.InconsistentGroupProtocolError,
     errors.InvalidConfigurationError,
@@ -71,6 +72,7 @@ def _listed(partitions: Collection[Partition]) -> list[TopicPartition]:
 
 class PythonReader:
     def __init__(self, config: dict[str, Any], headers: bool = False) -> None:
+        header_names.forgive()
         with _translated():
             self._consumer = kafka.KafkaConsumer(**config)
         self._headers = headers

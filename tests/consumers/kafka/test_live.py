@@ -108,6 +108,7 @@ def a_name_that_is_taken(app):
 def an_unreachable_broker(app):
     absent = [*app.named, "--bootstrap-servers", f"127.0.0.1:{free_port()}"]
     serve = ["serve", *absent, "--input", "in", "--output", "out", "--connect-timeout", "1s"]
+    serve += ["--metrics-address", "off"]
     for arguments in (serve, ["export", *absent, str(app.folder / "none")]):
         done = subprocess.run([*STREAMNB, *arguments], capture_output=True, text=True, timeout=120)
         assert done.returncode == 1

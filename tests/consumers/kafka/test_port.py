@@ -244,3 +244,18 @@ def test_an_evicted_member_cannot_commit_and_joins_again(name, broker, keep):
     eventually(
         lambda: evicted.poll(10, 0.05) or (evicted.assignment and evicted.assignment is not past)
     )
+
+
+@pytest.mark.parametrize("name", REAL)
+def test_a_header_whose_name_is_not_utf8_stalls_nothing(name, broker, keep):
+    class Latin(str):
+        def encode(self, *_):
+            return super().encode("latin-1")
+
+    client = keep(connect(broker.address, name))
+    topic = new_topic(client)
+    writer = keep(keep(connect(broker.address, "kafka-python")).producer())
+    writer.send(topic, b"k", b"odd", [(Latin("größe"), b"1")])
+    send(writer, topic, b"next")
+    read = read_range(keep(client.reader()), {(topic, 0): 0}, {(topic, 0): 2})
+    assert [value for _, messages in read for value in values(messages)] == [b"odd", b"next"]

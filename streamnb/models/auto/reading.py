@@ -183,7 +183,7 @@ class Reading:
             text = text[:MAX_TEXT_CHARACTERS]
             self.cut += 1
         if kind != AS_TEXT and is_decimal(text):
-            return self.take(f, float(text) if "." in text else int(text))
+            return self.take_number(f, float(text)) if "." in text else self.take(f, int(text))
         if kind > AS_TEXT:
             self.unusable += 1
             return False

@@ -11,6 +11,7 @@ import argparse
 import csv
 import json
 import os
+import resource
 import subprocess
 import sys
 import tempfile
@@ -76,10 +77,15 @@ def write(path, rows):
             csv.writer(file).writerows(row.values() for row in rows)
 
 
-def timed(command):
-    started = time.perf_counter()
+def children_cpu():
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
+
+
+def timed(command, clock=time.perf_counter):
+    started = clock()
     printed = subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout
-    return Run(time.perf_counter() - started, json.loads(printed)["accuracy"])
+    return Run(clock() - started, json.loads(printed)["accuracy"])
 
 
 def peak_megabytes(command, chunks):
@@ -89,7 +95,7 @@ def peak_megabytes(command, chunks):
         return int(process.communicate()[0]) / (1e6 if sys.platform == "darwin" else 1e3)
 
 
-def speed(folder, scale):
+def speed(folder, scale, clock):
     write(path := folder / "warm.jsonl", records(100, 2, 2))
     timed([sys.executable, "-c", RIVER, path, ""])
     timed([*REPLAY, path])
@@ -100,12 +106,12 @@ def speed(folder, scale):
         names = ",".join(f"field_{number}" for number in range(fields))
         for form, suffix in (("CSV", "csv"), ("JSON Lines", "jsonl")):
             write(path := folder / f"stream.{suffix}", records(count, fields, classes))
-            river = timed([sys.executable, "-c", RIVER, path, names])
+            river = timed([sys.executable, "-c", RIVER, path, names], clock)
             cells = [f"{count:,} records, {fields} fields, {classes} classes", form]
             cells.append(f"{river.seconds:.1f} s")
             for model in MODELS:
                 # The median of three, since a short run is at the mercy of any hiccup.
-                ours = sorted(timed([*REPLAY, path, "--model", model]) for _ in range(3))[1]
+                ours = sorted(timed([*REPLAY, path, "--model", model], clock) for _ in range(3))[1]
                 if ours.accuracy < river.accuracy - 0.02:
                     sys.exit(f"{model} scored {ours.accuracy:.3f}, and river {river.accuracy:.3f}")
                 cells += [f"{ours.seconds:.2f} s", f"**{river.seconds / ours.seconds:.0f}x**"]
@@ -138,6 +144,7 @@ def memory(scale):
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--memory", action="store_true")
+    parser.add_argument("--cpu", action="store_true", help="CPU time, for a busy machine")
     parser.add_argument("--scale", type=float, default=1, help="multiplies the number of records")
     arguments = parser.parse_args()
     if arguments.memory:
@@ -147,4 +154,7 @@ if __name__ == "__main__":
             # Both sides start from cached bytecode, as they do after `pip install`.
             os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
             os.environ["PYTHONPYCACHEPREFIX"] = folder
-            speed(Path(folder), arguments.scale)
+            if arguments.cpu:  # Idle BLAS threads spin, which costs no wall time.
+                os.environ["OPENBLAS_NUM_THREADS"] = "1"
+            clock = children_cpu if arguments.cpu else time.perf_counter
+            speed(Path(folder), arguments.scale, clock)

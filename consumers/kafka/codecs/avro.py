@@ -1,7 +1,7 @@
 """Reads Avro's binary encoding within a record's limits.
 
-fastavro parses the schemas, but its reader has no limits: a few bytes can claim an endless array,
-and a deep recursive record overflows the C stack.
+fastavro parses the schemas. Its reader is several times slower, and has no limit on a record's
+values: seven bytes that claim an endless array of nulls keep it busy until memory runs out.
 """
 
 from __future__ import annotations

@@ -3,6 +3,7 @@
 import re
 
 LOGIN = "Kafka refused the login: check sasl.username, sasl.password and sasl.mechanism ({})"
+ACL = "Kafka's ACLs lack a permission that docs/operations.md lists ({})"
 TLS = (
     "TLS with Kafka failed: check ssl.ca.location, the broker's host name and, if it asks for one, "
     "ssl.certificate.location ({})"

@@ -22,8 +22,6 @@ REFUSALS = {
     "_INVALID_ARG",
     "_NOT_IMPLEMENTED",
     "_UNSUPPORTED_FEATURE",
-    "CLUSTER_AUTHORIZATION_FAILED",
-    "GROUP_AUTHORIZATION_FAILED",
     "INCONSISTENT_GROUP_PROTOCOL",
     "INVALID_CONFIG",
     "INVALID_RECORD",
@@ -34,9 +32,7 @@ REFUSALS = {
     "POLICY_VIOLATION",
     "RECORD_LIST_TOO_LARGE",
     "SASL_AUTHENTICATION_FAILED",
-    "TOPIC_AUTHORIZATION_FAILED",
     "TOPIC_EXCEPTION",
-    "TRANSACTIONAL_ID_AUTHORIZATION_FAILED",
 }
 
 
@@ -49,6 +45,8 @@ def _failure(error: KafkaError, context: str = "") -> port.KafkaFailure:
         return port.OutOfRange(text)
     if error.name() == "_AUTHENTICATION":
         return port.Refused(advice.LOGIN.format(text))
+    if error.name().endswith("_AUTHORIZATION_FAILED"):
+        return port.Refused(advice.ACL.format(text))
     if error.name() == "_SSL" or advice.is_alert(text):
         return port.Refused(advice.TLS.format(text))
     return port.Refused(text) if error.name() in REFUSALS else port.Interrupted(text)
@@ -124,6 +122,7 @@ class ConfluentMember(ConfluentReader):
     def __init__(self, config: dict[str, Any], topics: Sequence[str]) -> None:
         super().__init__(config)
         self.assignment: Assignment | None = None
+        self._is_onlooker = not topics
         if topics:
             self._consumer.subscribe(list(topics), self._assigned, self._revoked, self._revoked)
 
@@ -140,8 +139,17 @@ class ConfluentMember(ConfluentReader):
         super().read_from(offsets)
 
     def committed(self, partitions: Collection[Partition]) -> dict[Partition, Committed]:
-        with _translated():
-            found = self._consumer.committed(_listed(partitions), ASK_SECONDS) if partitions else []
+        if not partitions:
+            return {}
+        try:
+            with _translated():
+                found = self._consumer.committed(_listed(partitions), ASK_SECONDS)
+        except port.Interrupted:
+            if self._is_onlooker:  # a refused group shows only as a timeout, and in a poll
+                self.poll(100, 0)
+                if isinstance(self._failure, port.Refused):
+                    raise self._failure from None
+            raise
         for p in found:
             if p.error:
                 raise _failure(p.error)

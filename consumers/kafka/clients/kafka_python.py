@@ -14,7 +14,7 @@ from kafka.coordinator.assignors.range import RangePartitionAssignor
 
 from .. import port
 from ..port import Assignment, Committed, Headers, Message, Partition, Polled
-from . import header_names, tuning
+from . import advice, header_names, tuning
 from .tuning import ASK_SECONDS, SEND_SECONDS
 from .turned_away import refusal_named
 from .waiting import on_a_thread, within
@@ -24,7 +24,6 @@ MAX_POLL = 4000
 JOIN_MS = 60_000
 
 REFUSALS = (
-    errors.AuthorizationError,
     errors.CorruptRecordError,  # after which the client reads nothing more, and says nothing
     errors.IncompatibleBrokerVersion,
     errors.InconsistentGroupProtocolError,
@@ -50,6 +49,8 @@ def _failure(error: BaseException, context: str = "") -> port.KafkaFailure:
         return port.Replaced(text)
     if isinstance(error, errors.OffsetOutOfRangeError | errors.LogTruncationError):
         return port.OutOfRange(text)
+    if isinstance(error, errors.AuthorizationError):
+        return port.Refused(advice.ACL.format(text))
     return port.Refused(text) if isinstance(error, REFUSALS) else port.Interrupted(text)
 
 

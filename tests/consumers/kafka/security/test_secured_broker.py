@@ -152,7 +152,9 @@ def a_whole_life_with_only_the_documented_acls(site):
                 *(f"-Xssl.keystore.location={key}", f"-Xssl.key.password={KEY_PASSWORD}"),
             ),
         ]
-        done = [site.run(*command) for command in commands]
+        with ThreadPoolExecutor() as pool:
+            done = list(pool.map(lambda command: site.run(*command), commands[:3]))
+        done.append(site.run(*commands[3]))
         assert [each.returncode for each in done] == [0] * 4, [each.stderr for each in done]
         assert json.loads(done[2].stdout)["labelled"] == count
 
@@ -176,11 +178,20 @@ def no_client_certificate(site):
     assert site.refusal(site.mutual()).startswith("Error: TLS with Kafka failed")
 
 
+def no_acl_for_the_group(site):
+    with LiveApp(site.broker.address, site.client, site.folder, labels=1) as app:
+        allow(app.admin(), "worker", [acl for acl in documented_acls(app) if acl[0] != "Group"])
+        worker = app.serve(*site.login("PLAIN"), "--metrics-address=off")
+        assert worker.wait(200) == 1
+        assert re.search("Error: Kafka's ACLs lack .*Group", worker.log.read_text())
+
+
 SCENARIOS = [
     a_whole_life_with_only_the_documented_acls,
     a_wrong_password,
     an_untrusted_broker,
     no_client_certificate,
+    no_acl_for_the_group,
 ]
 
 

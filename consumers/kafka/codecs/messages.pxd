@@ -4,7 +4,6 @@ from streamnb.consumers.kafka.codecs.envelopes cimport payload_of, unwrapped
 from streamnb.engine.records cimport decode_record
 
 cdef object SKIP
-cdef tuple JSON_OPENINGS
 cdef Py_ssize_t FRAME_BYTES, MAX_RECORD_BYTES
 
 @cython.final

@@ -24,7 +24,6 @@ if TYPE_CHECKING or not cython.compiled:
 
 # Schema Registry's frame is a zero byte, a schema's id in four bytes, and the payload.
 FRAME_BYTES = 5
-JSON_OPENINGS = (b"{", b"[", b'"')
 # How Kafka Connect's StringConverter writes a key of one field.
 CONNECT_STRUCT = re.compile(rb"Struct\{[^=,]+=([^=]*)\}")
 
@@ -80,8 +79,8 @@ class MessageReader:
             raise BadInput("the record is not JSON, and too short to be in Schema Registry's frame")
         number = int.from_bytes(data[1:FRAME_BYTES], "big", signed=True)
         payload = data[FRAME_BYTES:]
-        # No Avro is also a whole JSON object or string, so these need no registry.
-        if payload.startswith(JSON_OPENINGS) and len(payload) > 2:
+        # A JSON object needs no registry. A string does if there is one, since Avro can look so.
+        if payload.startswith(b"{") or (self.registry is None and payload.startswith(b'"')):
             try:
                 return decode_record(payload)
             except BadInput:

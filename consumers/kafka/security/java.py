@@ -9,6 +9,7 @@ from pathlib import Path
 from streamnb.errors import BadInput
 
 MAX_FILE_BYTES = 1 << 20
+UP_TO_VALUE = re.compile(r"\A\s*sasl\.password\s*[=:]?")
 JAAS_OPTION = re.compile(r"""(?<![\w.])([\w.]+)\s*=\s*("(?:[^"\\]|\\.)*"|'[^']*'|[^\s;"']+)""")
 INLINE = {
     "ssl.truststore.certificates": "ssl.ca.location",
@@ -29,7 +30,7 @@ def read_properties(path: str) -> list[tuple[str, str]]:
         raise BadInput(f"{path} is not a properties file in UTF-8") from None
     return [
         # Only librdkafka's files have this name, and in them a backslash is only a backslash.
-        (e.key, e.source.partition("=")[2] or e.value if e.key == "sasl.password" else e.value)
+        (e.key, UP_TO_VALUE.sub("", e.source) if e.key == "sasl.password" else e.value)
         for e in entries
         if isinstance(e, javaproperties.KeyValue)
     ]

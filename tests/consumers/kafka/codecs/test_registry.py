@@ -58,6 +58,13 @@ def test_debezium_in_avro(server):
     assert decoder(registry_at(server.url)).value(message) == RECORD
 
 
+def test_avro_that_happens_to_be_json_is_read_as_avro(server):
+    record = {"text": "a" * 17, "count": 17}
+    message = server.serializer(record_of("Row", text="string", count="int"))(record)
+    assert json.loads(message[5:]) == record["text"]
+    assert decoder(registry_at(server.url)).value(message) == record
+
+
 def test_references_are_followed(server):
     inner, outer = record_of("a.Inner", v="int"), record_of("b.Outer", one="a.Inner", two="a.Inner")
     reference = {"name": "a.Inner", "subject": "shared/inner", "version": 2}

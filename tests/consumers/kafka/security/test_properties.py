@@ -26,6 +26,8 @@ LOGIN = {
 SPELLINGS = {
     "librdkafka": "security.protocol=sasl_plaintext\nsasl.mechanisms=PLAIN\n"
     f"sasl.username=me\nsasl.password={SECRET}\n",
+    "colons": "security.protocol SASL_PLAINTEXT\nsasl.mechanism: PLAIN\n"
+    f"sasl.username: me\n  sasl.password : {SECRET}",
     "java": "# Kafka\r\nsecurity.protocol = SASL_PLAINTEXT \r\nacks=all\r\nkey.serializer=a.B\r\n"
     f'sasl.jaas.config={PLAIN} required \\\r\n  username="me" \\\r\n'
     '  password="s3cret a=b;#\\\\\\\\c";\r\n',

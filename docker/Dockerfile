@@ -3,11 +3,15 @@ ARG PYTHON_VERSION=3.11
 
 # The full image has the compiler that the slim one leaves out.
 FROM python:${PYTHON_VERSION}-bookworm AS build
+# Two thirds of the size, for Parquet files and HTML reports. --build-arg WITHOUT= keeps them.
+ARG WITHOUT="pyarrow matplotlib contourpy fonttools kiwisolver pillow scipy"
 WORKDIR /source
 COPY . .
 # If compiling fails, streamnb still installs and runs interpreted, hence the check.
 RUN python -m venv --without-pip /opt/streamnb \
     && python -m pip --python /opt/streamnb/bin/python install --no-cache-dir ".[confluent]" \
+    && for name in $WITHOUT; do \
+        python -m pip --python /opt/streamnb/bin/python uninstall --yes "$name" || exit; done \
     && find /opt/streamnb -type d -name tests -prune -exec rm -r {} + \
     && /opt/streamnb/bin/python -I -c "import streamnb; assert streamnb.COMPILED" \
     && chmod a+r docker/healthcheck.py

@@ -51,6 +51,8 @@ class Commands(click.Group):
         except OSError as error:
             place = "" if error.filename is None else f"{error.filename}: "
             fail(f"{place}{error.strerror or error}")
+        except ModuleNotFoundError as error:  # the Docker image leaves the largest packages out
+            fail(f"this needs the package {error.name}, which is not installed")
         except MemoryError:
             fail("out of memory: give the process more, or lower --max-waiting")
         sys.exit(status if isinstance(status, int) else 0)

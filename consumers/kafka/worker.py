@@ -308,6 +308,9 @@ class Worker:
         if (fold := self.fold) is None:
             return
         with suppress(KafkaFailure, Overtaken):
+            if self.member:  # first, so that the others take over meanwhile
+                leaving, self.member = self.member, None
+                leaving.close()
             self._follow(fold, 0)
             if self._settle(fold):
                 if self._takes_snapshots() and fold.unsaved_bytes:
@@ -317,7 +320,6 @@ class Worker:
                 log.info("stopping at model version %d, digest %s", engine.version, engine.digest())
 
     def close(self) -> None:
-        """Leave the group first, so that the others take over while a snapshot is being stored."""
         for each in (self.member, self.producer, self.journal):
             if each:
                 with suppress(KafkaFailure):

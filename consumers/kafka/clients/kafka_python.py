@@ -184,7 +184,10 @@ class PythonMember(PythonReader, kafka.ConsumerRebalanceListener):  # type: igno
                 p: self._consumer.committed(TopicPartition(*p), True, ASK_SECONDS * 1000)
                 for p in partitions
             }
-        return {p: Committed(c.offset, c.metadata or "") for p, c in found.items() if c}
+        # confluent-kafka, in a mixed group, ends each note with a NUL.
+        return {
+            p: Committed(c.offset, (c.metadata or "").rstrip("\0")) for p, c in found.items() if c
+        }
 
     def pause(self, partitions: Collection[Partition]) -> None:
         self._consumer.pause(*_listed(partitions))

@@ -259,3 +259,17 @@ def test_a_header_whose_name_is_not_utf8_stalls_nothing(name, broker, keep):
     send(writer, topic, b"next")
     read = read_range(keep(client.reader()), {(topic, 0): 0}, {(topic, 0): 2})
     assert [value for _, messages in read for value in values(messages)] == [b"odd", b"next"]
+
+
+@pytest.mark.broker
+@pytest.mark.parametrize("names", [CLIENTS, CLIENTS[::-1]], ids=" then ".join)
+def test_each_client_reads_the_others_offsets(names, broker, keep):
+    first, second = (keep(connect(broker.address, name)) for name in names)
+    topic, group = new_topic(first), unique("group")
+    share_out(member := keep(first.member(group, [topic])))
+    writer = keep(eventually(lambda: first.producer(unique("id"))))
+    writer.begin()
+    writer.send_offsets(offsets := {(topic, 0): Committed(7, "note")}, member.assignment.membership)
+    writer.commit()
+    onlooker = keep(second.member(group, []))
+    assert eventually(lambda: onlooker.committed(list(offsets))) == offsets

@@ -11,6 +11,7 @@ from pathlib import Path
 import pytest
 import yaml
 
+from streamnb.consumers.kafka.clients import CLIENTS
 from tests.broker import free_port
 from tests.consumers.kafka.live import STREAMNB
 from tests.consumers.kafka.support import eventually, unique
@@ -37,14 +38,15 @@ def metric(port, name):
 
 
 @pytest.mark.broker
-def test_two_workers_learn_from_the_feed(broker):
+def test_two_workers_one_on_each_client_learn_from_the_feed(broker):
     prefix = unique("compose")
 
-    def start(name, port="off"):
+    def start(name, port="off", client=CLIENTS[0]):
         service = SERVICES[name]
         environment = {key: f"{prefix}-{value}" for key, value in service["environment"].items()}
         environment["STREAMNB_BOOTSTRAP_SERVERS"] = broker.address
         environment["STREAMNB_METRICS_ADDRESS"] = str(port)
+        environment["STREAMNB_CLIENT"] = client
         program = [sys.executable, DOCKER / "feed.py"] if "entrypoint" in service else STREAMNB
         process = subprocess.Popen([*program, *service["command"]], env=os.environ | environment)
         stack.enter_context(process)
@@ -55,7 +57,7 @@ def test_two_workers_learn_from_the_feed(broker):
         assert start("topics").wait(120) == 0
         ports = {name: free_port() for name in ("worker-1", "worker-2")}
         assert not is_healthy(ports["worker-1"])
-        workers = [start(name, port) for name, port in ports.items()]
+        workers = list(map(start, ports, ports.values(), CLIENTS))
         start("feed")
         for port in ports.values():
             eventually(lambda p=port: metric(p, 'records_total{result="predicted"}'), 120, 0.2)

@@ -67,7 +67,7 @@ def scalar(value: Any, field: Any) -> Any:
         return None if value.is_nan() else float(value)
     if isinstance(value, (float, np.floating)):
         return scalar(float(value), field)
-    if isinstance(value, (str, UUID)):
+    if isinstance(value, (str, UUID)) or type(value).__name__ in ("Interval", "Period"):
         return str(value)
     if isinstance(value, timedelta):
         return value.total_seconds()
@@ -133,7 +133,9 @@ class Flattener:
         elif type(value) is dict:
             self.descend(name, value.items(), depth)
         elif isinstance(value, (list, tuple)):
-            if is_tokens(value):
+            present = [item for item in value if item is not None]
+            if is_tokens(present):
+                value = present
                 self.put(name, [scalar(token, name) for token in value])
             else:
                 self.descend(name, enumerate(value), depth)

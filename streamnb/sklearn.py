@@ -18,6 +18,7 @@ except ModuleNotFoundError as missing:
 
 from .errors import BadInput, show
 from .models import Model, NaiveBayes
+from .models.frames import is_array
 
 
 class Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
@@ -32,6 +33,16 @@ class Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     def __init__(self, model: Model | None = None) -> None:
         self.model = model
 
+    def set_params(self, **params: Any) -> Self:
+        """A model's settings are fixed, so `model__alpha` and the like build a new one."""
+        nested = {name: params.pop(name) for name in list(params) if name.startswith("model__")}
+        super().set_params(**params)
+        if nested:
+            settings = {name.removeprefix("model__"): value for name, value in nested.items()}
+            model = self.model or NaiveBayes()
+            self.model = type(model)(**{**model.core.settings, **settings})
+        return self
+
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         return self._learn(X, y, None, sample_weight, afresh=True)
 
@@ -45,6 +56,10 @@ class Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         table = np.zeros((len(known), len(self.classes_)))
         table[:, np.searchsorted(self.classes_, self.model_.classes_)] = known
         return table
+
+    def predict_log_proba(self, X: Any) -> NDArray[np.float64]:
+        with np.errstate(divide="ignore"):
+            return np.log(self.predict_proba(X))
 
     def predict(self, X: Any) -> NDArray[Any]:
         best = self.predict_proba(X).argmax(axis=1)
@@ -61,15 +76,27 @@ class Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         labels = unique_labels(y, *earlier, *([] if classes is None else [classes]))
         model: Model = (self.model or NaiveBayes()).clone() if afresh else self.model_
         model.learn_many(self._named(X, reset=afresh), y, weights)
+        if not model.classes_:
+            raise BadInput("every sample weight is zero: give at least one row some weight")
         self.model_: Model = model
         self.classes_: NDArray[Any] = labels
         return self
 
     def _named(self, X: Any, reset: bool) -> Any:
-        """scikit-learn matches columns by position, and a model by name."""
+        """scikit-learn matches a table's columns by position, and a model by name."""
+        if reset:
+            self._learned_table = is_table(X)
+            vars(self).pop("feature_names_in_", None)
+        if not (self._learned_table and is_table(X)):
+            return X
         validate_data(self, X, reset=reset, skip_check_array=True)
         if hasattr(self, "feature_names_in_") and not hasattr(X, "columns"):
-            return [dict(zip(self.feature_names_in_, row, strict=True)) for row in X]
+            rows = X.toarray() if hasattr(X, "toarray") else X
+            return [dict(zip(self.feature_names_in_, row, strict=True)) for row in rows]
         if not hasattr(self, "feature_names_in_") and hasattr(X, "columns"):
             return np.asarray(X)
         return X
+
+
+def is_table(X: Any) -> bool:
+    return hasattr(X, "columns") or is_array(X)

@@ -38,6 +38,20 @@ def test_a_search_over_every_model():
     assert search.best_score_ > 0.9
 
 
+def test_a_search_over_a_models_settings():
+    search = GridSearchCV(Classifier(MultinomialNB()), {"model__alpha": [1e6, 1.0]}).fit(X, y)
+    assert search.best_estimator_.model_.alpha == 1.0
+
+
+def test_records_frames_and_token_lists():
+    frame = load_iris(as_frame=True).data
+    records = frame.to_dict("records")
+    assert Classifier().fit(records, y).score(frame, y) > 0.9
+    assert Classifier().fit(frame, y).score(records, y) > 0.9
+    tokens = Classifier(MultinomialNB()).fit([["a", "b"], ["c"]], [0, 1])
+    assert np.exp(tokens.predict_log_proba([["c"]])).argmax() == 1
+
+
 def test_partial_fit_equals_fit_and_keeps_a_column_for_each_declared_class():
     parts = Classifier(GaussianNB()).partial_fit(X[50:], y[50:], classes=[0, 1, 2])
     assert parts.predict_proba(X)[:, 0].sum() == 0

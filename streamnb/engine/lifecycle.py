@@ -140,14 +140,16 @@ class LifeCycle:
         forecast = Forecast.__new__(Forecast)
         features, weight = self.packer.unpack(event, forecast)
         self.learner.read(features)
-        self.learner.learn(label, weight)
         if event.label is not None and weight > 0:
+            # The first label goes out before the second comes in, as if it had never been there.
+            self.learner.check(label)
             self.metrics.retract(forecast, event.label, event.scored_at)
             try:
-                self.learner.read(features)
                 self.learner.unlearn(event.label, weight, event.learned_at)
             except BadInput:
                 self.counts.uncorrected += 1
+            self.learner.read(features)
+        self.learner.learn(label, weight)
         self.score(forecast, event.id, label, event.label, features, weight)
 
     def keep(self, event: Kept) -> None:

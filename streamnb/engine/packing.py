@@ -5,6 +5,7 @@ Equal trees give equal bytes, and unpacking builds only data, never an object of
 
 from __future__ import annotations
 
+from enum import Enum
 from typing import Any
 
 import msgspec
@@ -66,6 +67,8 @@ def tagged(value: Any) -> Any:
         )
     if isinstance(value, np.generic) and not isinstance(value.item(), np.generic):
         return tagged(value.item())
+    if isinstance(value, Enum) and value == value.value:  # It finds the same class again.
+        return tagged(value.value)
     raise BadInput(
         f"cannot store {show(value)}, of type {kind.__name__}: labels, field names and "
         "categories must be text, numbers, booleans, bytes or tuples of those"

@@ -48,6 +48,7 @@ cdef class Core:
     cdef object term_name(self, Py_ssize_t term)
     cdef list new_fields(self)
     cdef int rehearse(self, Py_ssize_t c, double w) except -1
+    cdef int unrehearse(self, Py_ssize_t c, double w) except -1
     cdef dict shares(self, Py_ssize_t chosen, Py_ssize_t rival)
     cdef int add_row(self, Py_ssize_t c, double weight) except -1
     cdef int remove_row(self, Py_ssize_t c, double weight, bint last) except -1

@@ -137,7 +137,7 @@ class Core:
     def unlearn(self, y: Any, w: float, age: int) -> None:
         """Remove the row, learned `age` ticks of `clock` ago, or refuse and change nothing."""
         c = self.classes.find(y)
-        if age < 0 or (self.half_life > 0 and age >= self.clock > 0):
+        if self.half_life > 0 and age >= self.clock > 0:
             raise BadInput(f"age is {age}: give the number of records learned since this one")
         if w == 0:
             return
@@ -150,6 +150,8 @@ class Core:
             self.classes.remove(c, weight)
             if left == 0:
                 self.drop_class(c)
+            else:
+                self.unrehearse(c, weight / self.unit)
         self.examples = max(self.examples - 1, 0)
 
     def advance(self) -> None:
@@ -175,12 +177,10 @@ class Core:
             self.merge_statistics(other, fields, classes, factor)
             self.examples += other.examples
 
-    def name_that_no_column_has(self) -> Any:
-        """A field's name, if the model has names and has never learned from an array."""
+    def first_name(self) -> Any:
+        """That of the field or token that was learned first, or None."""
         with self.lock:
-            if self.fields.count == 0 or not self.fields.index.keys().isdisjoint(range(16)):
-                return None
-            return self.fields.names[0] if isinstance(self.fields.names[0], str) else None
+            return self.fields.names[0] if self.fields.count > 0 else None
 
     def merge_fields(self, names: list[Any]) -> None:
         self.fields.extend(names)
@@ -261,6 +261,9 @@ class Core:
 
     def rehearse(self, c: int, w: float) -> None:
         """Meet the row's class, -1 if it is new, while the model is still as it was."""
+
+    def unrehearse(self, c: int, w: float) -> None:
+        """Undo `rehearse`, now that the row is out of the counts."""
 
     def add_row(self, c: int, weight: float) -> None:
         """Count the row. This cannot fail, and comes before the class's own weight changes."""

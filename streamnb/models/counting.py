@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from ..errors import show
 from ..stats.arrays import State
 from ..stats.counts import Counts
+from ..stats.keys import distinct_names
 from ..stats.telling import most_telling
 from ..stats.vocabulary import Vocabulary
 from .core import Core, never_learned
@@ -62,14 +63,11 @@ class CountingCore(Core):
     def term_name(self, term: int) -> Any:
         return self.vocabulary.name(self.row.slots[term])
 
-    def name_that_no_column_has(self) -> Any:
-        if self.fields.count > 0:
-            return Core.name_that_no_column_has(self)
+    def first_name(self) -> Any:
         with self.lock:
-            if self.vocabulary.count == 0 or self.vocabulary.find(key_of(0, 0)) >= 0:
-                return None
-            name = self.vocabulary.name(0)
-            return name if isinstance(name, str) else None
+            if self.fields.count == 0 and self.vocabulary.count > 0:
+                return self.vocabulary.name(0)
+        return Core.first_name(self)
 
     def open_slot(self, key: int, spelling: bytes, group: int) -> int:
         self.counts.open(group)
@@ -218,11 +216,9 @@ class CountingCore(Core):
 
     def describe(self) -> dict[str, Any]:
         slots = self.vocabulary.open_slots()
-        telling = {}
+        names, telling = distinct_names(self.classes.labels), {}
         for c, ranked in enumerate(most_telling(self.counts.state(slots))):
-            telling[str(self.classes.labels[c])] = {
-                self.shown(slots[i]): log_odds for i, log_odds in ranked
-            }
+            telling[names[c]] = {self.shown(slots[i]): log_odds for i, log_odds in ranked}
         return {"vocabulary": len(slots), "telling": telling}
 
     def shown(self, slot: int) -> str:

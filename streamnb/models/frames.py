@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..errors import BadInput, show
+from ..stats.keys import distinct_names
 from .matrix import Matrix
 
 # What a model can read without a dict per row.
@@ -25,6 +26,8 @@ def to_rows(X: Any, reads: Reads) -> Matrix | list[Any]:
         names, table = None, X
     elif isinstance(X, np.ndarray) and X.ndim == 2:
         names, table = None, np.asarray(X)
+        if hasattr(X, "mask"):
+            table = np.where(X.mask, None, table.astype(object))
     else:
         rows = listed(X, "X")
         if not rows or not isinstance(rows[0], list | tuple | np.ndarray):
@@ -67,11 +70,28 @@ def are_codes(table: NDArray[Any]) -> bool:
     return table.dtype.kind != "f" or bool(np.all(table == np.floor(table)))
 
 
-def lacks_names(X: Any) -> bool:
-    """For a batch that `to_rows` took, and that has rows."""
+def check_naming(X: Any, first_name: Any) -> None:
+    """Named columns mean nothing to a model that learned arrays, nor numbered ones to the others.
+
+    `X` has rows, and `first_name` is that of the model's first field or token.
+    """
+    if hasattr(X, "columns"):
+        if first_name == 0 and all(isinstance(name, str) for name in X.columns):
+            raise BadInput(
+                "the columns of X have names, and the model learned from an array, whose columns "
+                "are numbered: give an array"
+            )
+    elif isinstance(first_name, str) and is_array(X):
+        raise BadInput(
+            "the columns of X have no names, and the model knows its fields by name, "
+            f"such as {show(first_name)}: give a data frame or a list of dicts"
+        )
+
+
+def is_array(X: Any) -> bool:
     if isinstance(X, list | tuple):
-        return isinstance(X[0], list | tuple | np.ndarray) and not is_tokens(X[0])
-    return getattr(X, "ndim", 0) == 2 and not hasattr(X, "columns")
+        return len(X) > 0 and isinstance(X[0], list | tuple | np.ndarray) and not is_tokens(X[0])
+    return getattr(X, "ndim", 0) == 2
 
 
 def is_tokens(row: Any) -> bool:
@@ -98,7 +118,12 @@ def from_frame(X: Any, reads: Reads) -> tuple[Sequence[Any], Any]:
     else:
         import narwhals
 
-        frame = narwhals.from_native(X, eager_only=True)
+        try:
+            frame = narwhals.from_native(X, eager_only=True)
+        except TypeError:
+            raise BadInput(
+                f"X is a {type(X).__name__}: collect it into a data frame or a table first"
+            ) from None
         names = frame.columns
         if reads in ("dense", "sparse") and all(
             dtype.is_numeric() for dtype in frame.schema.dtypes()
@@ -132,6 +157,10 @@ def listed(values: Any, name: str) -> list[Any]:
 
 
 def per_row(values: Any, name: str, count: int) -> list[Any]:
+    if len(getattr(values, "shape", ())) == 2:
+        if values.shape[1] != 1:
+            raise BadInput(f"{name} has {values.shape[1]} columns: give one")
+        values = np.asarray(values)[:, 0]
     entries = listed(values, name)
     if len(entries) != count:
         raise BadInput(f"X has {count} rows but {name} has {len(entries)}: give one for each row")
@@ -180,6 +209,6 @@ def like_table(X: Any, table: NDArray[np.float64], labels: list[Any]) -> Any:
         import narwhals
 
         backend = narwhals.get_native_namespace(narwhals.from_native(X))
-        named = {str(label): table[:, c] for c, label in enumerate(labels)}
+        named = {name: table[:, c] for c, name in enumerate(distinct_names(labels))}
         return narwhals.from_dict(named, backend=backend).to_native()
     return table

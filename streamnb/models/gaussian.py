@@ -10,6 +10,7 @@ import numpy as np
 
 from ..errors import BadInput, show
 from ..stats.arrays import State, floats, grown, integers
+from ..stats.keys import distinct_names
 from ..stats.moments import Moments
 from .core import Core, never_learned
 from .frames import Reads
@@ -197,12 +198,13 @@ class GaussianCore(Core):
         self.moments.restore(state["moments"], self.fields.count, self.classes.count)
 
     def describe(self) -> dict[str, Any]:
+        names, labels = distinct_names(self.fields.names), distinct_names(self.classes.labels)
         fields: dict[str, Any] = {}
         for f in range(self.fields.count):
-            curves = fields[str(self.fields.names[f])] = {}
+            curves = fields[names[f]] = {}
             for c in range(self.classes.count):
                 if self.moments.cells[f, c, WEIGHT] > 0:
-                    curves[str(self.classes.labels[c])] = {
+                    curves[labels[c]] = {
                         "mean": self.moments.cells[f, c, MEAN],
                         "deviation": math.sqrt(self.moments.variance(f, c)),
                     }

@@ -5,7 +5,6 @@ from __future__ import annotations
 import collections
 import copy
 import math
-import operator
 from typing import Any, ClassVar, Self
 
 import cython
@@ -14,12 +13,12 @@ from river.base import MiniBatchClassifier
 
 from ..errors import BadInput, show
 from ..stats.arrays import State, view
-from ..stats.keys import sort_key
+from ..stats.keys import distinct_names, sort_key
 from . import frames
 from .batch import Rows, Wanted, learn_rows, score_rows
 from .core import Core
 from .explanation import Explanation, explain
-from .settings import Priors, checked_half_life, checked_priors
+from .settings import Priors, checked_half_life, checked_priors, whole_age
 
 if not cython.compiled:
     from .core import row_weight
@@ -56,7 +55,7 @@ class Model(MiniBatchClassifier):
         core = core_of(self)
         with core.lock:
             core.read(x)
-            core.unlearn(y, row_weight(w), operator.index(age))
+            core.unlearn(y, row_weight(w), whole_age(age))
 
     def predict_one(self, x: Any) -> Any:  # type: ignore[override]
         """The likeliest class, or None before anything is learned."""
@@ -111,13 +110,8 @@ class Model(MiniBatchClassifier):
 
     def _rows_to_predict(self, X: Any) -> Rows:
         rows = frames.to_rows(X, self._reads)
-        if len(rows) and frames.lacks_names(X):
-            name = self.core.name_that_no_column_has()
-            if name is not None:
-                raise BadInput(
-                    f"the columns of X have no names, and the model knows its fields by name, "
-                    f"such as {show(name)}: give a data frame or a list of dicts"
-                )
+        if len(rows):
+            frames.check_naming(X, self.core.first_name())
         return rows
 
     def _table(self, X: Any, wanted: Wanted) -> Any:
@@ -169,9 +163,10 @@ class Model(MiniBatchClassifier):
 
     def describe(self) -> dict[str, Any]:
         """What the model has learned, as plain data."""
+        counts = self.class_counts
         classes = {
-            str(label): {"weight": weight, "prior": self.p_class(label)}
-            for label, weight in self.class_counts.items()
+            name: {"weight": counts[label], "prior": self.p_class(label)}
+            for name, label in zip(distinct_names(list(counts)), counts, strict=True)
         }
         core = core_of(self)
         with core.lock:

@@ -23,6 +23,10 @@ def checked_half_life(half_life: float | None) -> float | None:
     return None if half_life is None else number("half_life", half_life, 1, 1e15)
 
 
+def whole_age(age: int) -> int:
+    return age if type(age) is int and 0 <= age < 10**18 else round(number("age", age, 0, 1e18))
+
+
 def checked_priors(priors: Priors) -> str | dict[Any, float]:
     if isinstance(priors, str) and priors in ("learned", "uniform"):
         return priors

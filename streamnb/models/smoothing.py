@@ -35,6 +35,7 @@ class Smoothing:
 
         Under absolute discounting, `count` has had its discount, and `freed` is all the discounts.
         """
+        count = min(count, max(total, 0.0))  # Removals can leave a total a little short.
         if self.method == LAPLACE and (total > 0 or self.alpha > 0):
             return (count + self.pseudocount) / (total + self.pseudocount * outcomes)
         if total <= 0:

@@ -32,3 +32,9 @@ def sort_key(key: Any) -> tuple[int, Any]:
     if isinstance(key, str):
         return 1, key
     return 2, repr(key)
+
+
+def distinct_names(keys: list[Any]) -> list[str]:
+    """The keys as text, with quotes only where 1 and "1" would otherwise look the same."""
+    names = [str(key) for key in keys]
+    return names if len(set(names)) == len(names) else [repr(key) for key in keys]

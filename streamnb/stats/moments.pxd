@@ -1,5 +1,5 @@
 cimport cython
-from libc.math cimport fabs, floor, log10
+from libc.math cimport fabs, floor, log10, sqrt
 
 from .weights cimport remainder
 
@@ -12,7 +12,7 @@ cdef double ROUNDING, PRECISION
 @cython.final
 cdef class Moments:
     cdef readonly Py_ssize_t fields, classes
-    cdef double[:, :, ::1] cells
+    cdef double[:, :, ::1] cells, errors
     cdef readonly double pooled_mean, pooled_variance
 
     cpdef int reserve(self, Py_ssize_t fields, Py_ssize_t classes) except -1
@@ -24,13 +24,18 @@ cdef class Moments:
     cpdef double variance(self, Py_ssize_t f, Py_ssize_t c) except -1
     @cython.locals(total=double, offset=double, m2=double)
     cpdef int pool(self, Py_ssize_t f) except -1
-    @cython.locals(mean=double)
+    @cython.locals(mean=double, sum_error=double, m2_error=double)
     cpdef bint remove(self, Py_ssize_t f, Py_ssize_t c, double value, double weight) except -1
     cpdef bint can_remove(self, Py_ssize_t f, Py_ssize_t c, double value, double weight) except -1
     cdef int shrink(self, Py_ssize_t f, Py_ssize_t c, double keep) except -1
     cdef int clear(self, Py_ssize_t f) except -1
-    cdef int put(self, Py_ssize_t f, Py_ssize_t c, double weight, double mean, double m2) except -1
+    cdef int put(
+        self, Py_ssize_t f, Py_ssize_t c, double weight, double mean, double m2,
+        double sum_error, double m2_error,
+    ) except -1
 
+@cython.locals(larger=double, smaller=double)
+cdef double joined(double first, double second) noexcept
 cdef double beyond_rounding(double variance, double mean) noexcept
 @cython.locals(short=double)
 cdef double tidied(double value, double error) except? -1

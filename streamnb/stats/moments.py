@@ -6,10 +6,10 @@ import cython
 import numpy as np
 from numpy.typing import NDArray
 
-from .arrays import State, drop_column, faded, floats, grown, stored, used
+from .arrays import State, drop_column, faded, fill, floats, grown, stored, used
 
 if not cython.compiled:
-    from math import fabs, floor, log10
+    from math import fabs, floor, log10, sqrt
 
     from .weights import remainder
 
@@ -20,16 +20,21 @@ PRECISION = 1e-6  # A removal must leave a variance that is at least this exact.
 
 
 class Moments:
-    """Each cell holds a total weight, a mean, and `m2`: the weighted squared deviations."""
+    """Each cell holds a total weight, a mean, and `m2`: the weighted squared deviations.
+
+    `errors` is the rounding that removals have left in a cell: in its sum, and in its `m2`.
+    """
 
     def __init__(self) -> None:
         self.fields = self.classes = 0
         self.cells = floats(1, 2, 3)
+        self.errors = floats(1, 2, 2)
         self.pooled_mean = self.pooled_variance = 0.0
 
     def reserve(self, fields: int, classes: int) -> None:
         self.fields, self.classes = fields, classes
         self.cells = grown(self.cells, fields, classes)
+        self.errors = grown(self.errors, fields, classes)
 
     def update(self, f: int, c: int, value: float, weight: float) -> None:
         self.absorb(f, c, weight, value, 0.0)
@@ -77,28 +82,30 @@ class Moments:
 
     def remove(self, f: int, c: int, value: float, weight: float) -> bool:
         """Undo an update. False means that the cell is now meaningless: ask `can_remove` first."""
-        before, old_mean, old_m2 = (
-            self.cells[f, c, WEIGHT],
-            self.cells[f, c, MEAN],
-            self.cells[f, c, M2],
-        )
+        before = self.cells[f, c, WEIGHT]
+        old_mean, old_m2 = self.cells[f, c, MEAN], self.cells[f, c, M2]
         left = remainder(before, weight)
         if left <= 0:
-            self.put(f, c, 0.0, 0.0, 0.0)
+            self.put(f, c, 0.0, 0.0, 0.0, 0.0, 0.0)
             return left == 0
         mean = old_mean - (value - old_mean) * (weight / left)
         m2 = old_m2 - weight * (value - old_mean) * (value - mean)
-        mean_error = ROUNDING * (fabs(old_mean) * before + fabs(value) * weight) / left
-        m2_error = ROUNDING * old_m2 * before / left + weight * fabs(value - mean) * mean_error
+        sum_error = ROUNDING * (fabs(old_mean) * before + fabs(value) * weight)
+        sum_error = joined(self.errors[f, c, 0], sum_error)
+        m2_error = (ROUNDING * old_m2 * before + weight * fabs(value - mean) * sum_error) / left
+        m2_error = joined(self.errors[f, c, 1], m2_error)
         if m2_error <= PRECISION * m2:
-            self.put(f, c, left, mean, m2)
+            self.put(f, c, left, mean, m2, sum_error, m2_error)
             return True
 
-        # Nearly all the spread came from this value. Either the rest are equal, or the value was
-        # so far off that their spread was rounded away. That is harmless only if what may have
-        # been lost is tiny on the scale of the values that remain.
-        mean = tidied(mean, mean_error)
-        self.put(f, c, left, mean, m2 if m2 > 100 * m2_error else 0.0)
+        # Nearly all the spread came from values that are gone. Either the rest are equal, or one
+        # was so far off that their spread was rounded away. That is harmless only if what may
+        # have been lost is tiny on the scale of the values that remain.
+        if m2 > 100 * m2_error:
+            self.put(f, c, left, mean, m2, sum_error, m2_error)
+        else:
+            mean = tidied(mean, sum_error / left)
+            self.put(f, c, left, mean, 0.0, sum_error, 0.0)
         if m2 < -m2_error / PRECISION:
             return False
         self.pool(f)
@@ -107,8 +114,9 @@ class Moments:
 
     def can_remove(self, f: int, c: int, value: float, weight: float) -> bool:
         before, mean, m2 = self.cells[f, c, WEIGHT], self.cells[f, c, MEAN], self.cells[f, c, M2]
+        sum_error, m2_error = self.errors[f, c, 0], self.errors[f, c, 1]
         possible = self.remove(f, c, value, weight)
-        self.put(f, c, before, mean, m2)
+        self.put(f, c, before, mean, m2, sum_error, m2_error)
         return possible
 
     def shrink(self, f: int, c: int, keep: float) -> None:
@@ -117,9 +125,20 @@ class Moments:
 
     def clear(self, f: int) -> None:
         for c in range(self.classes):
-            self.put(f, c, 0.0, 0.0, 0.0)
+            self.put(f, c, 0.0, 0.0, 0.0, 0.0, 0.0)
 
-    def put(self, f: int, c: int, weight: float, mean: float, m2: float) -> None:
+    def put(
+        self,
+        f: int,
+        c: int,
+        weight: float,
+        mean: float,
+        m2: float,
+        sum_error: float,
+        m2_error: float,
+    ) -> None:
+        self.errors[f, c, 0] = sum_error
+        self.errors[f, c, 1] = m2_error
         self.cells[f, c, WEIGHT] = weight
         self.cells[f, c, MEAN] = mean
         self.cells[f, c, M2] = m2
@@ -132,16 +151,22 @@ class Moments:
                 weight = theirs.cells[f, c, WEIGHT] * factor
                 if weight > 0 and fields[f] >= 0:
                     m2 = theirs.cells[f, c, M2] * factor
-                    self.absorb(fields[f], classes[c], weight, theirs.cells[f, c, MEAN], m2)
+                    here = cython.cast(cython.Py_ssize_t, fields[f])
+                    there = cython.cast(cython.Py_ssize_t, classes[c])
+                    self.absorb(here, there, weight, theirs.cells[f, c, MEAN], m2)
+                    for part in range(2):
+                        self.errors[here, there, part] += theirs.errors[f, c, part] * factor
 
     def fade(self, factor: float) -> None:
         weights, _, m2 = self.planes()
         m2 /= np.where(weights > 0, weights, 1.0)
         weights[...] = faded(weights, factor)
         m2 *= weights
+        fill(self.errors, np.asarray(self.errors) * factor)
 
     def drop_class(self, c: int) -> None:
         drop_column(self.cells, c, axis=1)
+        drop_column(self.errors, c, axis=1)
         self.classes -= 1
 
     def planes(self) -> NDArray[np.float64]:
@@ -150,7 +175,8 @@ class Moments:
 
     def state(self) -> State:
         weights, means, m2 = self.planes()
-        return {"weights": weights.copy(), "means": means.copy(), "m2": m2.copy()}
+        errors = used(self.errors, self.fields, self.classes).copy()
+        return {"weights": weights.copy(), "means": means.copy(), "m2": m2.copy(), "errors": errors}
 
     def restore(self, state: State, fields: int, classes: int) -> None:
         shape = (fields, classes)
@@ -159,12 +185,19 @@ class Moments:
         m2 = stored(state, "m2", np.float64, shape)
         self.reserve(fields, classes)
         self.planes()[...] = weights, means, np.where(weights > 0, m2, 0.0)
+        fill(self.errors, stored(state, "errors", np.float64, (*shape, 2)))
 
 
 def beyond_rounding(variance: float, mean: float) -> float:
     """A spread that only the last bits of the values could show counts as none."""
     noise = ROUNDING * mean
     return variance if variance > noise * noise + 1e-290 else 0.0
+
+
+def joined(first: float, second: float) -> float:
+    """Two independent errors. Python's `hypot` and C's would round differently."""
+    larger, smaller = max(first, second), min(first, second)
+    return larger * sqrt(1 + (smaller / larger) * (smaller / larger)) if larger > 0 else 0.0
 
 
 def tidied(value: float, error: float) -> float:

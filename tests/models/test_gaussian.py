@@ -1,4 +1,5 @@
 import math
+import random
 
 import pytest
 
@@ -124,6 +125,33 @@ def test_a_milder_outlier_can_be():
     model = taught(two_normals(), [({"v": 1e3}, "a")])
     model.unlearn_one({"v": 1e3}, "a")
     assert p(model, "b", v=4) == nearly(SPLIT)
+
+
+def test_removals_leave_no_trace_of_a_variance():
+    rng = random.Random(0)
+    for _ in range(500):
+        *gone, kept = [round(rng.lognormvariate(4, 1.5), 2) for _ in range(rng.randint(3, 6))]
+        model = normals(b=[10, 30, 80], a=[*gone, kept])
+        for v in gone:
+            model.unlearn_one({"v": v}, "a")
+        expected = p(normals(b=[10, 30, 80], a=[kept]), "a", v=kept + 1)
+        assert p(model, "a", v=kept + 1) == nearly(expected)
+
+
+@pytest.mark.parametrize("spread_of_weights", [0, 1])
+def test_a_sliding_window_over_a_field_that_is_mostly_zero(spread_of_weights):
+    rng = random.Random(1)
+    rows = [
+        ({"v": (rng.random() < 0.05) * rng.random()}, rng.random() < 0.2, weight)
+        for weight in [rng.lognormvariate(0, spread_of_weights) for _ in range(3000)]
+    ]
+    model = taught(GaussianNB(), rows[:50])
+    for i in range(50, len(rows)):
+        model.learn_one(*rows[i])
+        model.unlearn_one(*rows[i - 50])
+        if i % 40 == 0:
+            expected = p(taught(GaussianNB(), rows[i - 49 : i + 1]), False, v=0.01)
+            assert p(model, False, v=0.01) == nearly(expected)
 
 
 def test_a_value_that_was_never_learned_cannot_be_unlearned():

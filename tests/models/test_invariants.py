@@ -233,6 +233,7 @@ def test_labels_keep_pythons_equality_and_their_types(make, tmp_path):
     save(model, tmp_path / "model")
     for copy in (model, load(tmp_path / "model"), pickle.loads(pickle.dumps(model))):
         assert copy.class_counts == {True: 2, "1": 1}
+        assert len(copy.describe()["classes"]) == 2
         assert [type(c) for c in copy.predict_proba_one({})] == [bool, str]
         assert set(copy.explain_one({1: 1, "1": 2}).shares) >= {1, "1"}
 
@@ -251,6 +252,22 @@ def test_an_array_is_refused_by_a_model_that_learned_named_fields(make):
     for table in (np.ones((2, 1)), [[1], [2]]):
         with refused(model, "no names", "'height'"):
             model.predict_many(table)
+
+
+@every_kind
+def test_a_frame_is_refused_by_a_model_that_learned_an_array(make):
+    model = make()
+    model.learn_many(np.array([[1], [2]]), pd.DataFrame({"y": ["a", "b"]}))
+    assert model.classes_ == ["a", "b"]
+    with refused(model, "have names"):
+        model.predict_many(pd.DataFrame({"height": [1]}))
+
+
+@every_kind
+def test_a_masked_value_is_missing(make):
+    model = make()
+    model.learn_many(np.ma.masked_equal([[1, 9], [2, 3]], 9), ["a", "b"])
+    assert_alike(model, taught(make(), [({0: 1}, "a"), ({0: 2, 1: 3}, "b")]), 0)
 
 
 @every_kind

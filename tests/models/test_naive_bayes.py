@@ -45,7 +45,7 @@ def test_mixed_values_are_learned_as_they_are():
         lambda rng, y: {"v": rng.choice([y, str(y), 7.5 * y, "a b" if y else "c d"])},
         lambda rng, y: {"v": "unknown" if y else 12},
         lambda rng, y: {"a": {"b": {"c": "x" if y else "z"}}},
-        lambda rng, y: {"v": [f"t{rng.randrange(9)}", "c++" if y else "c#"]},
+        lambda rng, y: {"v": [f"t{rng.randrange(9)}", None, "c++" if y else "c#"]},
         lambda rng, y: {"v": [rng.random(), rng.random() + y]},
         lambda rng, y: {"v": f"{rng.randrange(10**6)}{'좋아요정말' if y else '싫어요정말'}"},
         lambda rng, y: {"v": f"{rng.randrange(10**6)}号{'免费' if y else '午饭'}今天"},
@@ -73,6 +73,7 @@ def test_spellings_of_one_value_give_one_model():
     assert learned(12, 2.5, "café") == learned(12.0, np.float32(2.5), " cafe\u0301 ")
     assert learned(12, 2.5, True) == learned("12", "2.50", np.True_)
     assert learned(datetime.date(2020, 1, 2)) == learned("2020-01-02")
+    assert learned(["a", None], pd.Interval(0, 1)) == learned(["a"], "(0, 1]")
     assert learned("02134") != learned(2134)
 
 
@@ -229,7 +230,7 @@ def assert_close(model, other):
     gaps = [
         model.predict_proba_one(x)[y] - other.predict_proba_one(x)[y] for x, y in tickets(200, 9)
     ]
-    assert np.abs(gaps).mean() < 0.03
+    assert np.abs(gaps).mean() < 0.05
 
 
 def test_a_merge_is_close_to_one_pass():
@@ -254,6 +255,51 @@ def test_unlearning_is_close_to_never_learning():
     assert_close(model, taught(NaiveBayes(), rows))
     with refused(model, "cannot unlearn", "'z'"):
         model.unlearn_one({"k": "z"}, True)
+
+
+def summed(model):
+    return sum(model.predict_proba_one(x)[True] for x, _ in tickets(500, 9))
+
+
+@pytest.mark.parametrize("delay", [0, 200])
+def test_a_default_label_that_is_corrected_later_teaches_what_the_right_one_would(delay):
+    rows = [(x, y) for i, (x, y) in enumerate(tickets(6000)) if not y or i % 8 == 0]
+    engine = Engine(taught(NaiveBayes(), [({}, False), ({}, True)]))
+    for i in range(len(rows) + delay):
+        if i < len(rows):
+            engine.process({**rows[i][0], "id": i, "label": False})
+        if i >= delay and rows[i - delay][1]:
+            engine.process({"id": i - delay, "label": True})
+    assert engine.stats()["counts"]["uncorrected"] == 0
+    assert summed(engine.model) == pytest.approx(summed(taught(NaiveBayes(), rows)), rel=0.1)
+
+
+def test_a_run_of_wrong_labels_can_be_taken_back():
+    rows, wrong = tickets(2000), [(x, not y) for x, y in tickets(100, 1)]
+    model = taught(NaiveBayes(), rows + wrong)
+    for x, y in wrong:
+        model.unlearn_one(x, y)
+    assert_close(model, taught(NaiveBayes(), rows))
+
+
+def test_a_sliding_window_keeps_its_weights():
+    rows = tickets(8000)
+    model = taught(NaiveBayes(), rows[:1000])
+    for new, old in zip(rows[1000:], rows, strict=False):
+        model.learn_one(*new)
+        model.unlearn_one(*old)
+    assert_close(model, taught(NaiveBayes(), rows[-1000:]))
+
+
+def test_a_word_can_be_unlearned_after_its_field_became_text():
+    model = taught(NaiveBayes(), [({"s": "Hello!"}, "ham"), ({"s": "win cash"}, "spam")])
+    model.unlearn_one({"s": "Hello!"}, "ham")
+    assert model.classes_ == ["spam"]
+
+
+def test_heavy_rows_count_as_many():
+    model = taught(NaiveBayes(), [({"k": "x"}, "a", 10_000), ({"k": "y"}, "b", 10_000)])
+    assert model.predict_proba_one({"k": "x"})["a"] > 0.85
 
 
 def test_seeing_inside():

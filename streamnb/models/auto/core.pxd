@@ -41,5 +41,7 @@ cdef class AutoCore(Core):
     @cython.locals(evidence=Evidence, counted=Counted, terms=Terms, t=Py_ssize_t, group=Py_ssize_t)
     cdef dict shares(self, Py_ssize_t chosen, Py_ssize_t rival)
     cdef int rehearse(self, Py_ssize_t c, double w) except -1
+    cdef int unrehearse(self, Py_ssize_t c, double w) except -1
+    cdef int train(self, Py_ssize_t c, double w, double pace) except -1
     cdef int add_row(self, Py_ssize_t c, double weight) except -1
     cdef int remove_row(self, Py_ssize_t c, double weight, bint last) except -1

@@ -66,7 +66,7 @@ class AutoCore(Core):
             if self.evidence.count > 0:
                 self.evidence.damp()
                 self.weigh_labels()
-            self.evidence.add_up(self.seen)
+            self.evidence.add_up(max(self.classes.weights.total() / self.unit, self.seen))
             self.weighed = True
         return 1
 
@@ -116,11 +116,18 @@ class AutoCore(Core):
     def rehearse(self, c: int, w: float) -> None:
         self.prepare()
         self.run.extend(c if c >= 0 else self.classes.count, self.classes.weights, w * self.unit)
-        if c >= 0 and self.classes.count > 1:
+        if c >= 0:
+            self.train(c, w, self.run.pace(self.classes.weights, w * self.unit))
+
+    def unrehearse(self, c: int, w: float) -> None:
+        self.train(c, -w, 1.0)
+        self.weighed = False
+
+    def train(self, c: int, w: float, pace: float) -> None:
+        if self.classes.count > 1:
             self.predict()
             if not self.classes.learned:
                 self.undo_priors()
-            pace = self.run.pace(self.classes.weights, w * self.unit)
             self.evidence.train(self.probabilities, c, w, pace)
 
     def undo_priors(self) -> None:
@@ -216,7 +223,8 @@ class AutoCore(Core):
                 raise never_learned(f"its class never had field {show(self.fields.names[f])}")
         for run in range(terms.runs):
             # Single words and whole numbers are not always counted, so they prove nothing.
-            if terms.groups[run] % GROUPS in (OF_CATEGORIES, OF_PAIRS) and terms.sources[run]:
+            kind, source = terms.groups[run] % GROUPS, terms.sources[run]
+            if (kind == OF_CATEGORIES and source) or (kind == OF_PAIRS and " " in source):
                 for t in range(terms.firsts[run], terms.firsts[run + 1]):
                     slot = self.counted.slots[t]
                     held = self.counted.counts.get(slot, c) if slot >= 0 else 0.0

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from ...stats.arrays import State
+from ...stats.keys import distinct_names
 from ...stats.telling import most_telling
 from .reading import KINDS
 
@@ -16,7 +17,7 @@ GIVEN = {code: name for name, code in KINDS.items()}
 
 
 def described(core: Any, state: State, weights: list[dict[str, float]]) -> dict[str, Any]:
-    names = core.fields.names
+    names = distinct_names(core.fields.names)
     totals = state["counted"]["counts"]["totals"].sum(axis=1).reshape(-1, len(GROUP_KINDS))
     is_number = state["numbers"]["normals"][0]["overall"]["weights"][:, 0] > 0
     groups = state["counted"]["counts"]["groups"]
@@ -29,8 +30,8 @@ def described(core: Any, state: State, weights: list[dict[str, float]]) -> dict[
     for f, name in enumerate(names):
         found = {"number": is_number[f], "category": as_category[f], "text": totals[f, 3] > 0}
         found["tags"] = totals[f, 1] > 0 and not found["text"]
-        given = GIVEN.get(core.kind_for(name))
-        fields[str(name)] = {
+        given = GIVEN.get(core.kind_for(core.fields.names[f]))
+        fields[name] = {
             "kinds": [given] if given else [kind for kind, present in found.items() if present],
             "records": core.presence.pooled(f) / core.unit,
             "weights": weights[f],
@@ -51,8 +52,8 @@ def described(core: Any, state: State, weights: list[dict[str, float]]) -> dict[
         "fields": fields,
         "vocabulary": len(slots),
         "telling": {
-            str(label): dict(sorted(values.items(), key=lambda entry: -entry[1]))
-            for label, values in zip(core.classes.labels, telling, strict=True)
+            label: dict(sorted(values.items(), key=lambda entry: -entry[1]))
+            for label, values in zip(distinct_names(core.classes.labels), telling, strict=True)
         },
         "dropped": {
             "unusable values": core.unusable_values,

@@ -4,15 +4,17 @@ from libc.math cimport INFINITY as inf, sqrt
 cdef enum:
     PRESENCE, NORMAL, HISTOGRAM, CATEGORY, WORDS, PAIRS, TRIPLES
     WORDS_ROOT, PAIRS_ROOT, TRIPLES_ROOT, RECENT, LATEST, VIEWS
+cdef enum:
+    WEIGHT, SQUARES, AVERAGE
 
-cdef double[::1] FIRST_WEIGHTS, STEPS
-cdef double LEAST_WEIGHT
+cdef double[::1] FIRST_WEIGHTS, LEAST_WEIGHTS, STEPS
 
 
 @cython.final
 cdef class Evidence:
     cdef Py_ssize_t count, rows, classes
-    cdef double[:, ::1] table, weights, squares
+    cdef double[:, ::1] table
+    cdef double[:, :, ::1] cells
     cdef double[::1] scales, errors, sums, counts, totals
     cdef double trust
     cdef int[::1] owners, views

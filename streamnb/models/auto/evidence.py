@@ -8,6 +8,7 @@ from __future__ import annotations
 import cython
 import numpy as np
 
+from ...errors import BadInput
 from ...stats.arrays import State, fill, floats, grown, integers, stored, used
 
 if not cython.compiled:
@@ -15,27 +16,29 @@ if not cython.compiled:
 
     PRESENCE, NORMAL, HISTOGRAM, CATEGORY, WORDS, PAIRS, TRIPLES = range(7)
     WORDS_ROOT, PAIRS_ROOT, TRIPLES_ROOT, RECENT, LATEST, VIEWS = range(7, 13)
+    WEIGHT, SQUARES, AVERAGE = range(3)
 
-# Each view's name, first weight and learning step. A sum over a text is large, so it gets little.
+# Each view's name, first weight, least weight and learning step. A weight may go a little below
+# zero, to correct for a field that it overlaps. A sum over a text is large, so it gets little.
 VIEW_TABLE = [
-    ("presence", 0.5, 0.35),
-    ("normal", 0.2, 0.35),
-    ("histogram", 0.35, 0.35),
-    ("category", 0.6, 0.35),
-    *[(name, 0.03, 0.01) for name in ("words", "pairs", "triples")],
-    *[(f"{name}, damped", 0.5, 0.05) for name in ("words", "pairs", "triples")],
-    ("recent", 0.15, 0.35),
-    ("latest", 0.05, 0.35),
+    ("presence", 0.5, -0.5, 0.35),
+    ("normal", 0.2, -0.5, 0.35),
+    ("histogram", 0.35, -0.5, 0.35),
+    ("category", 0.6, -0.5, 0.35),
+    *[(name, 0.03, 0.0, 0.01) for name in ("words", "pairs", "triples")],
+    *[(f"{name}, damped", 0.5, 0.0, 0.05) for name in ("words", "pairs", "triples")],
+    ("recent", 0.15, -0.5, 0.35),
+    ("latest", 0.05, -0.5, 0.35),
 ]
-FIRST_WEIGHTS = np.array([weight for _, weight, _ in VIEW_TABLE]).data
-STEPS = np.array([step for _, _, step in VIEW_TABLE]).data
-LEAST_WEIGHT = -0.5  # A little below zero, so that a field can correct for one that it overlaps.
+FIRST_WEIGHTS = np.array([entry[1] for entry in VIEW_TABLE]).data
+LEAST_WEIGHTS = np.array([entry[2] for entry in VIEW_TABLE]).data
+STEPS = np.array([entry[3] for entry in VIEW_TABLE]).data
 
 
 class Evidence:
     """Term `t` is view `views[t]` of row `owners[t]`. Its evidence is `scales[t] * table[t]`.
 
-    Row `f + 1` of the weights belongs to field `f`, and row 0 to what is said of the labels alone.
+    Row `f + 1` of `cells` belongs to field `f`, and row 0 to what is said of the labels alone.
     """
 
     def __init__(self) -> None:
@@ -44,8 +47,7 @@ class Evidence:
         self.scales = floats(8)
         self.owners = integers(8)
         self.views = integers(8)
-        self.weights = floats(1, VIEWS)
-        self.squares = floats(1, VIEWS)
+        self.cells = floats(1, VIEWS, 3)
         self.errors = floats(2)
         self.sums = floats(2)
         self.counts = floats(2)
@@ -59,16 +61,16 @@ class Evidence:
         self.sums = grown(self.sums, classes)
         self.counts = grown(self.counts, classes)
         self.totals = grown(self.totals, classes)
-        self.weights = grown(self.weights, fields + 1)
-        self.squares = grown(self.squares, fields + 1)
+        self.cells = grown(self.cells, fields + 1)
         for row in range(self.rows, fields + 1):
             self.reset(row - 1)
         self.rows = fields + 1
 
     def reset(self, f: int) -> None:
         for view in range(VIEWS):
-            self.weights[f + 1, view] = FIRST_WEIGHTS[view] if f >= 0 else 0.0
-            self.squares[f + 1, view] = 0.0
+            self.cells[f + 1, view, WEIGHT] = FIRST_WEIGHTS[view] if f >= 0 else 0.0
+            self.cells[f + 1, view, SQUARES] = 0.0
+            self.cells[f + 1, view, AVERAGE] = self.cells[f + 1, view, WEIGHT]
 
     def open(self, f: int, view: int, scale: float) -> int:
         """A new term, whose row of `table` the caller fills."""
@@ -112,7 +114,7 @@ class Evidence:
         self.soften(term, highest)
 
     def weight_of(self, term: int) -> float:
-        return self.weights[self.owners[term], self.views[term]] * self.scales[term]
+        return self.cells[self.owners[term], self.views[term], WEIGHT] * self.scales[term]
 
     def damp(self) -> None:
         """The more views there are, the more they repeat each other."""
@@ -141,7 +143,11 @@ class Evidence:
             self.sums[c] *= self.trust
 
     def train(self, probabilities: memoryview[float], truth: int, w: float, pace: float) -> None:
-        """One AdaGrad step down the log loss. Copies of a field come to share one weight."""
+        """One AdaGrad step down the log loss. Copies of a field come to share one weight.
+
+        A negative `w` takes such a step back. By then the weights may have bent to a run of wrong
+        labels, and the step be too small, so they also return a little toward their long average.
+        """
         for c in range(self.classes):
             self.errors[c] = w * (probabilities[c] - (c == truth))
         for term in range(self.count):
@@ -151,33 +157,37 @@ class Evidence:
             slope *= self.scales[term]
             row = self.owners[term]
             view = self.views[term]
-            squares = 0.9995 * self.squares[row, view] + slope * slope
-            self.squares[row, view] = squares
-            weight = self.weights[row, view] - pace * STEPS[view] * slope / sqrt(squares + 8)
-            self.weights[row, view] = max(weight, LEAST_WEIGHT) if row > 0 else weight
+            weight = self.cells[row, view, WEIGHT]
+            squares = self.cells[row, view, SQUARES]
+            if w > 0:
+                squares = 0.9995 * squares + slope * slope
+                self.cells[row, view, SQUARES] = squares
+                self.cells[row, view, AVERAGE] += 0.002 * (weight - self.cells[row, view, AVERAGE])
+            else:
+                squares = max(squares, slope * slope)
+                weight += 0.03 * (self.cells[row, view, AVERAGE] - weight)
+            weight -= pace * STEPS[view] * slope / sqrt(squares + 8)
+            self.cells[row, view, WEIGHT] = max(weight, LEAST_WEIGHTS[view]) if row > 0 else weight
 
     def merge(self, other: Evidence, theirs: int, f: int, share: float) -> None:
         """Move a field's weights toward another model's, which saw this share of its records."""
         for view in range(VIEWS):
-            self.weights[f + 1, view] *= 1 - share
-            self.weights[f + 1, view] += share * other.weights[theirs + 1, view]
-            self.squares[f + 1, view] *= 1 - share
-            self.squares[f + 1, view] += share * other.squares[theirs + 1, view]
+            for part in range(3):
+                self.cells[f + 1, view, part] *= 1 - share
+                self.cells[f + 1, view, part] += share * other.cells[theirs + 1, view, part]
 
     def trained_weights(self, f: int) -> dict[str, float]:
         return {
-            VIEW_TABLE[view][0]: self.weights[f + 1, view]
+            VIEW_TABLE[view][0]: self.cells[f + 1, view, WEIGHT]
             for view in range(VIEWS)
-            if self.squares[f + 1, view] > 0
+            if self.cells[f + 1, view, SQUARES] > 0
         }
 
     def state(self) -> State:
-        return {
-            "weights": used(self.weights, self.rows).copy(),
-            "squares": used(self.squares, self.rows).copy(),
-        }
+        return {"weights": used(self.cells, self.rows).copy()}
 
     def restore(self, state: State) -> None:
-        shape = (self.rows, len(VIEW_TABLE))
-        fill(self.weights, stored(state, "weights", np.float64, shape, -1e15, 1e15))
-        fill(self.squares, stored(state, "squares", np.float64, shape))
+        cells = stored(state, "weights", np.float64, (self.rows, len(VIEW_TABLE), 3), -1e15, 1e100)
+        if cells[:, :, SQUARES].min() < 0:
+            raise BadInput("the stored weights are out of range")
+        fill(self.cells, cells)

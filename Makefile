@@ -2,6 +2,8 @@ PYTHON ?= python3
 BIN := .venv/bin
 COMPILED := $(shell find streamnb consumers -name '*.pxd')
 SOURCES := $(COMPILED) $(COMPILED:.pxd=.py) setup.py
+INTERPRETED := tests/models tests/stats tests/test_text.py tests/test_package.py \
+	tests/snapshot/test_stored.py
 
 .PHONY: help demo demo-kafka test chaos lint format bench bench-quality bench-kafka clean
 
@@ -16,7 +18,7 @@ demo-kafka: .venv/dev ## A local broker, a worker, a feed and the predictions as
 
 test: .venv/dev ## Install, then run the tests, and those of the models interpreted too
 	$(BIN)/pytest
-	STREAMNB_TEST_INTERPRETED=1 $(BIN)/pytest tests/models tests/stats tests/test_text.py tests/test_package.py
+	STREAMNB_TEST_INTERPRETED=1 $(BIN)/pytest $(INTERPRETED)
 
 chaos: .venv/dev ## The long fault runs, on a real broker and on the in-memory one
 	$(BIN)/pytest -m chaos
@@ -25,6 +27,7 @@ lint: .venv/dev ## Check style and types
 	$(BIN)/ruff format --check .
 	$(BIN)/ruff check .
 	$(BIN)/mypy
+	$(BIN)/hadolint docker/Dockerfile
 
 format: .venv/dev ## Format the code, then check it
 	$(BIN)/ruff format .
@@ -35,6 +38,7 @@ bench: .venv/dev ## Time the models, the engine and replay beside their peers
 	$(BIN)/python -m benchmarks.models
 	$(BIN)/python -m benchmarks.engine
 	$(BIN)/python -m benchmarks.replay
+	$(BIN)/python -m benchmarks.formats
 
 bench-quality: .venv/dev ## Accuracy, log loss and calibration beside river's
 	$(BIN)/python -m benchmarks.quality

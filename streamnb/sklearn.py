@@ -86,7 +86,7 @@ class Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         """scikit-learn matches a table's columns by position, and a model by name."""
         if reset:
             self._learned_table = is_table(X)
-            vars(self).pop("feature_names_in_", None)
+            self.__dict__.pop("feature_names_in_", None)
         if not (self._learned_table and is_table(X)):
             return X
         validate_data(self, X, reset=reset, skip_check_array=True)

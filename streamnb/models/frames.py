@@ -10,7 +10,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..errors import BadInput, show
-from ..stats.keys import distinct_names
 from .matrix import Matrix
 
 # What a model can read without a dict per row.
@@ -27,7 +26,8 @@ def to_rows(X: Any, reads: Reads) -> Matrix | list[Any]:
     elif isinstance(X, np.ndarray) and X.ndim == 2:
         names, table = None, np.asarray(X)
         if hasattr(X, "mask"):
-            table = np.where(X.mask, None, table.astype(object))
+            table = table.astype(object)
+            table[np.ma.getmaskarray(X)] = None
     else:
         rows = listed(X, "X")
         if not rows or not isinstance(rows[0], list | tuple | np.ndarray):
@@ -172,43 +172,3 @@ def row_weights(w: Any, count: int) -> NDArray[np.float64]:
     if weights.dtype.kind not in NUMERIC_KINDS or weights.shape not in ((), (count,)):
         raise BadInput(f"w is {show(w)}: give one number, or one for each of the {count} rows")
     return np.full(count, weights, np.float64)
-
-
-def label_array(labels: list[Any]) -> NDArray[Any]:
-    """Of the labels' own type where they share one, so that none is converted."""
-    kinds = {type(label) for label in labels}
-    if kinds in ({int}, {float}, {bool}, {str}):
-        array = np.array(labels)
-        if array.tolist() == labels:
-            return array
-    return np.fromiter(labels, object, len(labels))
-
-
-def like_column(X: Any, values: NDArray[Any]) -> Any:
-    """A series if `X` is a frame or a series, else the array."""
-    if hasattr(X, "iloc"):
-        import pandas
-
-        return pandas.Series(values, index=X.index)
-    if hasattr(X, "columns"):
-        import narwhals
-
-        backend = narwhals.get_native_namespace(narwhals.from_native(X))
-        return narwhals.new_series("", values.tolist(), backend=backend).to_native()
-    return values
-
-
-def like_table(X: Any, table: NDArray[np.float64], labels: list[Any]) -> Any:
-    """A frame with a column for each label if `X` is a frame or a series, else the array."""
-    if hasattr(X, "iloc"):
-        import pandas
-
-        columns = pandas.Index(label_array(labels), tupleize_cols=False)
-        return pandas.DataFrame(table, index=X.index, columns=columns)
-    if hasattr(X, "columns"):
-        import narwhals
-
-        backend = narwhals.get_native_namespace(narwhals.from_native(X))
-        named = {name: table[:, c] for c, name in enumerate(distinct_names(labels))}
-        return narwhals.from_dict(named, backend=backend).to_native()
-    return table

@@ -14,7 +14,7 @@ from river.base import MiniBatchClassifier
 from ..errors import BadInput, show
 from ..stats.arrays import State, view
 from ..stats.keys import distinct_names, sort_key
-from . import frames
+from . import answers, frames
 from .batch import Rows, Wanted, learn_rows, score_rows
 from .core import Core
 from .explanation import Explanation, explain
@@ -98,7 +98,7 @@ class Model(MiniBatchClassifier):
     def predict_many(self, X: Any) -> Any:
         """Each row's likeliest class: a series for a frame, else an array."""
         labels, best, _ = score_rows(self.core, self._rows_to_predict(X), "best")
-        return frames.like_column(X, frames.label_array(labels or [None])[best])
+        return answers.like_column(X, answers.label_array(labels or [None])[best])
 
     def predict_proba_many(self, X: Any) -> Any:
         """A column for each of `classes_`: a frame for a frame, else an array."""
@@ -119,7 +119,7 @@ class Model(MiniBatchClassifier):
         ordered = sorted(labels, key=sort_key)
         if ordered != labels:
             table = np.take(table, [labels.index(label) for label in ordered], axis=1)
-        return frames.like_table(X, table, ordered)
+        return answers.like_table(X, table, ordered)
 
     def merge(self, other: Self) -> Self:
         """Add what another model has learned to this one, and return this one."""

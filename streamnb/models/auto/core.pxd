@@ -4,12 +4,12 @@ from libc.math cimport exp, log
 from ...stats.weights cimport remainder
 from ..core cimport Core
 from .counted cimport Counted
-from .evidence cimport LATEST, PRESENCE, TRIPLES, TRIPLES_ROOT, WORDS, WORDS_ROOT, Evidence
+from .evidence cimport LATEST, PRESENCE, Evidence
 from .numbers cimport Numbers
 from .presence cimport Presence
 from .reading cimport BY_VALUE, IGNORED, Reading
 from .runs cimport Run
-from .terms cimport GROUPS, OF_CATEGORIES, OF_PAIRS, OF_TRIPLES, OF_WORDS, Terms
+from .terms cimport GROUPS, OF_CATEGORIES, OF_PAIRS, OF_TRIPLES, Terms
 
 
 cdef class AutoCore(Core):
@@ -38,7 +38,6 @@ cdef class AutoCore(Core):
     cdef int read(self, x) except -1
     cdef Py_ssize_t prepare(self) except -1
     cdef int add_evidence(self, Py_ssize_t start, Py_ssize_t stop) except -1
-    @cython.locals(evidence=Evidence, counted=Counted, terms=Terms, t=Py_ssize_t, group=Py_ssize_t)
     cdef dict shares(self, Py_ssize_t chosen, Py_ssize_t rival)
     cdef int rehearse(self, Py_ssize_t c, double w) except -1
     cdef int unrehearse(self, Py_ssize_t c, double w) except -1

@@ -10,7 +10,7 @@ import numpy as np
 from ...errors import show
 from ...stats.arrays import State, fill, stored, used
 from ...stats.keys import sort_key
-from ..core import PRIOR, Core, never_learned
+from ..core import Core, never_learned
 from .counted import Counted
 from .description import described
 from .evidence import Evidence
@@ -18,17 +18,17 @@ from .numbers import Numbers
 from .presence import Presence
 from .reading import KINDS, Reading
 from .runs import Run
+from .shares import shares_of
 
 if not cython.compiled:
     from math import exp, log
 
     from ...stats.weights import remainder
-    from .evidence import LATEST, PRESENCE, TRIPLES, TRIPLES_ROOT, WORDS, WORDS_ROOT
+    from .evidence import LATEST, PRESENCE
     from .reading import BY_VALUE, IGNORED
-    from .terms import GROUPS, OF_CATEGORIES, OF_PAIRS, OF_TRIPLES, OF_WORDS
+    from .terms import GROUPS, OF_CATEGORIES, OF_PAIRS, OF_TRIPLES
 
 MAX_FIELDS = 4096
-LAST_LABEL = "(the last label)"
 
 
 class AutoCore(Core):
@@ -87,31 +87,16 @@ class AutoCore(Core):
             self.scores[c] += self.evidence.sums[c]
 
     def shares(self, chosen: int, rival: int) -> dict[Any, float]:
-        """A text's share is split among its words, each with its triples, and its pairs."""
-        evidence, counted, terms = self.evidence, self.counted, self.reading.terms
-        shares: dict[Any, float] = {}
-        token_weights: dict[int, float] = {}
         self.prepare()
-        for term in range(evidence.count):
-            f, view = evidence.owners[term] - 1, evidence.views[term]
-            weight = evidence.weight_of(term) * evidence.trust
-            if WORDS <= view <= TRIPLES_ROOT:
-                group = GROUPS * f + OF_WORDS + view - (WORDS if view <= TRIPLES else WORDS_ROOT)
-                token_weights[group] = token_weights.get(group, 0.0) + weight
-            else:
-                name = self.fields.names[f] if f >= 0 else LAST_LABEL if view == LATEST else PRIOR
-                gap = evidence.table[term, chosen] - evidence.table[term, rival]
-                shares[name] = shares.get(name, 0.0) + weight * gap
-        for run in range(terms.runs):
-            group = terms.groups[run]
-            if group in token_weights:
-                counted.select(group, self.unit)
-                for t in range(terms.firsts[run], terms.firsts[run + 1]):
-                    if counted.sum_tokens(t, t + 1):
-                        name = self.fields.names[group // GROUPS], terms.name(run, t)
-                        gap = counted.log_sums.total(chosen) - counted.log_sums.total(rival)
-                        shares[name] = shares.get(name, 0.0) + token_weights[group] * gap
-        return shares
+        return shares_of(
+            self.fields.names,
+            self.evidence,
+            self.counted,
+            self.reading.terms,
+            self.unit,
+            chosen,
+            rival,
+        )
 
     def rehearse(self, c: int, w: float) -> None:
         self.prepare()

@@ -66,6 +66,13 @@ def _listed(partitions: Collection[Partition]) -> list[TopicPartition]:
     return [TopicPartition(*partition) for partition in partitions]
 
 
+def _note(committed: TopicPartition) -> str:
+    try:
+        return committed.metadata or ""
+    except UnicodeDecodeError:  # the client reads past the end of another program's note
+        return ""
+
+
 class ConfluentReader:
     # librdkafka asks after a reader's group, though it never joins it and reads without it.
     _harmless: tuple[str, ...] = ("GROUP_AUTHORIZATION_FAILED",)
@@ -154,9 +161,7 @@ class ConfluentMember(ConfluentReader):
             if p.error:
                 raise _failure(p.error)
         return {
-            (p.topic, p.partition): Committed(p.offset, p.metadata or "")
-            for p in found
-            if p.offset >= 0
+            (p.topic, p.partition): Committed(p.offset, _note(p)) for p in found if p.offset >= 0
         }
 
     def pause(self, partitions: Collection[Partition]) -> None:

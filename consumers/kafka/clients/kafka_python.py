@@ -184,7 +184,6 @@ class PythonMember(PythonReader, kafka.ConsumerRebalanceListener):  # type: igno
                 p: self._consumer.committed(TopicPartition(*p), True, ASK_SECONDS * 1000)
                 for p in partitions
             }
-        # confluent-kafka, in a mixed group, ends each note with a NUL.
         return {
             p: Committed(c.offset, (c.metadata or "").rstrip("\0")) for p, c in found.items() if c
         }
@@ -251,7 +250,11 @@ class PythonProducer:
                 raise _send_failure(sent.exception, topic, value)
 
     def send_offsets(self, offsets: Mapping[Partition, Committed], membership: object) -> None:
-        listed = {TopicPartition(*p): OffsetAndMetadata(*c) for p, c in offsets.items()}
+        # confluent-kafka ends each note with a NUL, and reads past the end of one that has none.
+        listed = {
+            TopicPartition(*p): OffsetAndMetadata(offset, f"{note}\0")
+            for p, (offset, note) in offsets.items()
+        }
         _within(SEND_SECONDS, self._producer.send_offsets_to_transaction, listed, membership)
 
     def commit(self) -> None:

@@ -18,17 +18,17 @@ if not cython.compiled:
     WORDS_ROOT, PAIRS_ROOT, TRIPLES_ROOT, RECENT, LATEST, VIEWS = range(7, 13)
     WEIGHT, SQUARES, AVERAGE = range(3)
 
-# Each view's name, first weight, least weight and learning step. A weight may go a little below
+# Each view's name, first weight, least weight and learning step. A weight may go below
 # zero, to correct for a field that it overlaps. A sum over a text is large, so it gets little.
 VIEW_TABLE = [
-    ("presence", 0.5, -0.5, 0.35),
-    ("normal", 0.2, -0.5, 0.35),
-    ("histogram", 0.35, -0.5, 0.35),
-    ("category", 0.6, -0.5, 0.35),
+    ("presence", 0.5, -1.5, 0.35),
+    ("normal", 0.2, -1.5, 0.35),
+    ("histogram", 0.35, -1.5, 0.35),
+    ("category", 0.6, -1.5, 0.35),
     *[(name, 0.03, 0.0, 0.01) for name in ("words", "pairs", "triples")],
     *[(f"{name}, damped", 0.5, 0.0, 0.05) for name in ("words", "pairs", "triples")],
-    ("recent", 0.15, -0.5, 0.35),
-    ("latest", 0.05, -0.5, 0.35),
+    ("recent", 0.15, -1.5, 0.35),
+    ("latest", 0.05, -1.5, 0.35),
 ]
 FIRST_WEIGHTS = np.array([entry[1] for entry in VIEW_TABLE]).data
 LEAST_WEIGHTS = np.array([entry[2] for entry in VIEW_TABLE]).data
@@ -125,7 +125,7 @@ class Evidence:
 
     def add_up(self, records: float) -> None:
         """Fill `sums`. Few records cannot support long odds: `trust` keeps the lead of the best
-        class under sqrt((records + 10) / 6), and is close to 1 in a model that has seen many.
+        class under sqrt((records + 40) / 6), and is close to 1 in a model that has seen many.
         """
         for c in range(self.classes):
             self.sums[c] = 0.0
@@ -138,7 +138,7 @@ class Evidence:
             second = max(second, min(best, self.sums[c]))
             best = max(best, self.sums[c])
         lead = best - second if self.classes > 1 else 0.0
-        self.trust = 1 / sqrt(1 + 6 * lead * lead / (records + 10))
+        self.trust = 1 / sqrt(1 + 6 * lead * lead / (records + 40))
         for c in range(self.classes):
             self.sums[c] *= self.trust
 

@@ -78,7 +78,7 @@ class BernoulliCore(CountingCore):
         CountingCore.__init__(self, settings, True, False)
 
     def read(self, x: Any) -> None:
-        self.bag.read(x, self.vocabulary, self.row)
+        self.bag.read(x, self.vocabulary, self.counts, self.row)
 
     def amount(self, value: float) -> float:
         return 1.0 if value > self.threshold else 0.0

@@ -24,8 +24,9 @@ cdef class CountingCore(Core):
     cdef int check_removal(self, Py_ssize_t c, double weight, bint last) except -1
     cdef double chance_of(self, Py_ssize_t slot, Py_ssize_t c) except -1
     cdef Py_ssize_t open_slot(self, uint64_t key, bytes spelling, Py_ssize_t group) except -1
+    @cython.locals(keyed=list, i=Py_ssize_t)
     cdef int admit(self, list entries) except -1
-    cdef Py_ssize_t slot_for(self, name) except -1
+    cdef Py_ssize_t slot_for(self, uint64_t key, name) except -1
     cpdef open_columns(self, Matrix matrix)
     cdef int close_if_empty(self, Py_ssize_t slot) except -1
     @cython.locals(column=Py_ssize_t, said="double[::1]")

@@ -70,6 +70,7 @@ class CountingCore(Core):
         return Core.first_name(self)
 
     def open_slot(self, key: int, spelling: bytes, group: int) -> int:
+        self.row.is_current = False
         self.counts.open(group)
         if self.keeps_discounts:
             self.discounts.open(group)
@@ -77,16 +78,14 @@ class CountingCore(Core):
 
     def admit(self, entries: list[tuple[Any, float]]) -> None:
         """Push new names onto the row, numbered by key so that their order leaves no trace."""
-        if len(entries) > 1:
-            entries.sort(key=self.key_of_entry)
-        for name, value in entries:
-            self.row.push(self.slot_for(name), value)
+        self.row.is_current = False
+        keyed = [(self.key_for(entries[i][0]), i) for i in range(len(entries))]
+        keyed.sort()
+        for key, i in keyed:
+            name, value = entries[i]
+            self.row.push(self.slot_for(key, name), value)
 
-    def key_of_entry(self, entry: tuple[Any, float]) -> int:
-        return self.key_for(entry[0])
-
-    def slot_for(self, name: Any) -> int:
-        key = self.key_for(name)
+    def slot_for(self, key: int, name: Any) -> int:
         slot = self.vocabulary.find(key)
         return slot if slot >= 0 else self.open_name(key, name)
 
@@ -142,6 +141,7 @@ class CountingCore(Core):
 
     def close_if_empty(self, slot: int) -> None:
         if self.vocabulary.keys[slot] != 0 and self.counts.is_empty(slot):
+            self.row.is_current = False
             self.vocabulary.close(slot)
             self.counts.close(slot)
 
@@ -152,7 +152,7 @@ class CountingCore(Core):
     def open_columns(self, matrix: Matrix) -> None:
         if isinstance(matrix.names, range):  # Already in the order of their keys.
             for column in range(matrix.width):
-                matrix.slots[column] = self.slot_for(column)
+                matrix.slots[column] = self.slot_for(self.key_for(column), column)
         else:
             self.admit([(name, 0.0) for name in matrix.names])
 
@@ -206,6 +206,7 @@ class CountingCore(Core):
         return state
 
     def restore_statistics(self, state: State) -> None:
+        self.row.clear()
         self.vocabulary, self.counts, self.discounts = Vocabulary(), Counts(), Counts()
         self.vocabulary.restore(state["vocabulary"])
         shape = self.vocabulary.count, self.group_count(), self.classes.count

@@ -50,7 +50,7 @@ class MultinomialCore(CountingCore):
         CountingCore.__init__(self, settings, False, True)
 
     def read(self, x: Any) -> None:
-        self.bag.read(x, self.vocabulary, self.row)
+        self.bag.read(x, self.vocabulary, self.counts, self.row)
 
     def prepare(self) -> int:
         self.smoothing.pseudocount = self.smoothing.alpha * self.unit

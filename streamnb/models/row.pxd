@@ -11,6 +11,7 @@ cdef class Row:
     cdef readonly Py_ssize_t size
     cdef readonly list unknown
     cdef double lowest
+    cdef bint is_current
     cdef int[::1] slots, recent_slots, spare_slots, starts
     cdef double[::1] values, spread, spare_values
     cdef Py_ssize_t room, spread_room

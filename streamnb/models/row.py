@@ -29,6 +29,7 @@ class Row:
     def __init__(self, signed: bool) -> None:
         self.lowest = -LARGEST if signed else 0.0
         self.size = self.room = self.spread_room = 0
+        self.is_current = False
         self.slots = integers(1)
         self.values = floats(1)
         self.spread = floats(1)
@@ -41,6 +42,7 @@ class Row:
 
     def clear(self) -> None:
         self.size = 0
+        self.is_current = False
         if self.unknown:
             self.unknown = []
 
@@ -187,6 +189,8 @@ def as_dict(x: Any) -> dict[Any, Any]:
 
 
 def converted(name: Any, value: Any) -> float:
+    if type(value) is int and -1_000_000_000 < value < 1_000_000_000:
+        return float(value)
     if isinstance(value, (int, float)) or isinstance(value, OTHER_NUMBERS):  # noqa: SIM101
         try:
             return float(value)

@@ -1,5 +1,6 @@
 cimport cython
 
+from .vocabulary cimport CACHED
 from .weights cimport remainder
 
 cdef enum:
@@ -9,6 +10,7 @@ cdef enum:
 @cython.final
 cdef class Counts:
     cdef readonly Py_ssize_t slots, cells, filled, groups, classes
+    cdef int touched
     cdef int[:, ::1] blocks
     cdef short[::1] owners
     cdef double[::1] amounts, idle, by_class
@@ -25,6 +27,7 @@ cdef class Counts:
     cpdef Py_ssize_t group_of(self, Py_ssize_t slot) except -1
     @cython.locals(first=Py_ssize_t, size=Py_ssize_t, cell=Py_ssize_t)
     cdef inline Py_ssize_t find(self, Py_ssize_t slot, Py_ssize_t c) except -2
+    cdef int warm(self, int[::1] slots, Py_ssize_t size) except -1
     cpdef double get(self, Py_ssize_t slot, Py_ssize_t c) except -1
     @cython.locals(first=Py_ssize_t, cell=Py_ssize_t)
     cpdef double gather(self, Py_ssize_t slot) except -1

@@ -10,6 +10,7 @@ from ..errors import BadInput
 from .arrays import State, faded, fill, floats, grown, integers, stored, used
 
 if not cython.compiled:
+    from .vocabulary import CACHED
     from .weights import remainder
 
     FIRST, SIZE, GROUP = range(3)
@@ -24,7 +25,7 @@ class Counts:
     """
 
     def __init__(self) -> None:
-        self.slots = self.cells = self.filled = self.groups = self.classes = 0
+        self.slots = self.touched = self.cells = self.filled = self.groups = self.classes = 0
         self.blocks = integers(6, 3)
         self.owners = integers(8, dtype=np.int16)
         self.amounts = floats(8)
@@ -78,6 +79,13 @@ class Counts:
             if self.owners[cell] == c:
                 return cell
         return -1
+
+    def warm(self, slots: memoryview[int], size: int) -> None:
+        """Touch these slots' cells, so that the waits for memory overlap. Below 0 is no slot."""
+        if self.slots > CACHED:
+            for i in range(size):
+                first = self.blocks[max(slots[i], 0), FIRST]
+                self.touched = self.touched ^ self.owners[first] ^ (self.amounts[first] > 0)
 
     def get(self, slot: int, c: int) -> float:
         cell = self.find(slot, c)

@@ -2,6 +2,7 @@ cimport cython
 from libc.stdint cimport uint64_t
 
 cdef uint64_t MASK
+cdef Py_ssize_t CACHED
 
 
 @cython.final
@@ -9,7 +10,7 @@ cdef class Vocabulary:
     cdef readonly Py_ssize_t count, closed
     cdef Py_ssize_t moved
     cdef int bits
-    cdef uint64_t salt
+    cdef uint64_t salt, touched
     cdef unsigned long long[::1] keys
     cdef long long[::1] name_ends
     cdef unsigned char[::1] letters
@@ -18,6 +19,7 @@ cdef class Vocabulary:
     cdef inline Py_ssize_t home(self, uint64_t key, int bits) noexcept
     @cython.locals(position=Py_ssize_t)
     cpdef Py_ssize_t find(self, uint64_t key) except -2
+    cdef int warm(self, unsigned long long[::1] keys, Py_ssize_t size) except -1
     @cython.locals(end=Py_ssize_t)
     cpdef Py_ssize_t open(self, uint64_t key, bytes name) except -1
     cpdef int replace(self, Py_ssize_t slot, uint64_t key, bytes name) except -1

@@ -14,6 +14,7 @@ from .arrays import State, grown, integers, stored, used, view
 from .keys import plain
 
 MASK = 0xFFFFFFFFFFFFFFFF
+CACHED = 20_000  # About as many tokens as a processor's cache holds.
 NOT_TEXT = b"\xff"  # No UTF-8 starts with this.
 
 
@@ -24,7 +25,7 @@ class Vocabulary:
     """
 
     def __init__(self) -> None:
-        self.count = self.closed = self.moved = 0
+        self.count = self.touched = self.closed = self.moved = 0
         self.keys = integers(8, dtype=np.ulonglong)
         self.name_ends = integers(11, dtype=np.longlong)
         self.letters = integers(64, dtype=np.uint8)
@@ -43,6 +44,14 @@ class Vocabulary:
         while self.table[position] and self.keys[self.table[position] - 1] != key:
             position = (position + 1) & (len(self.table) - 1)
         return self.table[position] - 1
+
+    def warm(self, keys: memoryview[int], size: int) -> None:
+        """Touch what `find` will read for these keys, so that the waits for memory overlap."""
+        if self.count > CACHED:
+            for i in range(size):
+                self.touched ^= self.table[self.home(keys[i], self.bits)]
+            for i in range(size):
+                self.touched ^= self.keys[max(self.table[self.home(keys[i], self.bits)] - 1, 0)]
 
     def open(self, key: int, name: bytes) -> int:
         """The next slot, for a key that has none."""

@@ -194,6 +194,30 @@ def test_old_records_fade(make):
 
 
 @every_kind
+def test_one_record_given_again_and_again(make):
+    """A model may remember its last parse, which must not outlive the record or the model."""
+
+    def story(same):
+        model, x, seen = taught(make(), stream(0)), {0: 1, "new": 2}, []
+        steps = [
+            lambda: model.learn_one(same(x), 1),
+            lambda: model.unlearn_one(same(x), 1),
+            lambda: model.merge(taught(make(), [({"new": 1}, 0)])),
+            lambda: model.predict_many(np.ones((1, 3))) if model.core.first_name() == 0 else None,
+            lambda: x.update({0: 3}),
+            lambda: x.pop("new"),
+            lambda: model.learn_one(same(x), 0),
+        ]
+        for step in steps:
+            model.predict_one(same(x))
+            step()
+            seen.append(model.predict_proba_one(same(x)))
+        return seen, frozen(model)
+
+    assert story(lambda x: x) == story(lambda x: {name: v * 1.0 for name, v in x.items()})
+
+
+@every_kind
 def test_an_untrained_model(make):
     assert make().predict_one({"v": 1}) is None
     assert make().predict_proba_one({"v": 1}) == {}

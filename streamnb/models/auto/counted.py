@@ -43,8 +43,10 @@ class Counted:
     def look_up(self, terms: Terms) -> None:
         if terms.count > len(self.slots):
             self.slots = grown(self.slots, 2 * terms.count)
+        self.table.vocabulary.warm(terms.keys, terms.count)
         for t in range(terms.count):
             self.slots[t] = self.table.vocabulary.find(terms.keys[t])
+        self.counts.warm(self.slots, terms.count)
         self.stamp += 1
         for run in range(terms.runs):
             for t in range(terms.firsts[run], terms.firsts[run + 1]):

@@ -3,9 +3,8 @@
 import json
 import sys
 
-from river.naive_bayes import GaussianNB
-
 from kafka import KafkaConsumer, KafkaProducer
+from river.naive_bayes import GaussianNB
 
 
 def main(address: str, group: str, source: str, output: str) -> None:

@@ -8,7 +8,7 @@ from .evidence cimport LATEST, PRESENCE, Evidence
 from .numbers cimport Numbers
 from .presence cimport Presence
 from .reading cimport BY_VALUE, IGNORED, Reading
-from .runs cimport Run
+from .pacer cimport Pacer
 from .terms cimport GROUPS, OF_CATEGORIES, OF_PAIRS, OF_TRIPLES, Terms
 
 
@@ -19,7 +19,7 @@ cdef class AutoCore(Core):
     cdef readonly Presence presence
     cdef readonly Numbers numbers
     cdef readonly Counted counted
-    cdef Run run
+    cdef Pacer pacer
     cdef bint weighed
     cdef readonly long long seen, unusable_values, cut_texts, dropped_fields
 

@@ -15,9 +15,9 @@ from .counted import Counted
 from .description import described
 from .evidence import Evidence
 from .numbers import Numbers
+from .pacer import Pacer
 from .presence import Presence
 from .reading import KINDS, Reading
-from .runs import Run
 from .shares import shares_of
 
 if not cython.compiled:
@@ -45,7 +45,7 @@ class AutoCore(Core):
         self.presence = Presence()
         self.numbers = Numbers(self.half_life > 0)
         self.counted = Counted(settings["max_tokens"])
-        self.run = Run()
+        self.pacer = Pacer()
         self.weighed = False
         self.seen = self.unusable_values = self.cut_texts = self.dropped_fields = 0
         self.resize()
@@ -77,10 +77,10 @@ class AutoCore(Core):
         for c in range(classes.count):
             size = classes.log_prior[c] if classes.learned else log(classes.weights.get(c))
             self.evidence.table[term, c] = size
-        if self.half_life > 0 and self.run.label >= 0:
+        if self.half_life > 0 and self.pacer.label >= 0:
             term = self.evidence.open(-1, LATEST, 4.0)
             for c in range(classes.count):
-                self.evidence.table[term, c] = c == self.run.label
+                self.evidence.table[term, c] = c == self.pacer.label
 
     def add_evidence(self, start: int, stop: int) -> None:
         for c in range(self.classes.count):
@@ -100,16 +100,15 @@ class AutoCore(Core):
 
     def rehearse(self, c: int, w: float) -> None:
         self.prepare()
-        self.run.extend(c if c >= 0 else self.classes.count, self.classes.weights, w * self.unit)
-        if c >= 0:
-            self.train(c, w, self.run.pace(self.classes.weights, w * self.unit))
+        place = c if c >= 0 else self.classes.count
+        self.train(c, w, self.pacer.pace(place, self.classes.weights, w * self.unit))
 
     def unrehearse(self, c: int, w: float) -> None:
-        self.train(c, -w, 1.0)
+        self.train(c, -w, self.pacer.usual[c])
         self.weighed = False
 
     def train(self, c: int, w: float, pace: float) -> None:
-        if self.classes.count > 1:
+        if pace > 0 and self.classes.count > 1:
             self.predict()
             if not self.classes.learned:
                 self.undo_priors()
@@ -219,6 +218,7 @@ class AutoCore(Core):
     def resize(self) -> None:
         Core.resize(self)
         self.weighed = False
+        self.pacer.reserve(self.classes.count)
         self.reading.reserve(self.fields.count)
         self.evidence.reserve(self.fields.count, self.classes.count)
         self.presence.reserve(self.fields.count, self.classes.count)
@@ -229,14 +229,14 @@ class AutoCore(Core):
         self.presence.drop_class(c)
         self.numbers.drop_class(c)
         self.counted.counts.drop_class(c)
-        self.run = Run()
+        self.pacer = Pacer()
         self.resize()
 
     def fade(self, factor: float) -> None:
         self.presence.fade(factor)
         self.numbers.fade(factor)
         self.counted.counts.fade(factor)
-        self.run.own *= factor
+        self.pacer.own *= factor
 
     def merge_fields(self, names: list[Any]) -> None:
         self.admit([name for name in names if self.fields.find(name) < 0], False)
@@ -280,7 +280,7 @@ class AutoCore(Core):
             "presence": self.presence.state(),
             "numbers": self.numbers.state(),
             "counted": self.counted.table.state(),
-            "run": self.run.state(),
+            "pacer": self.pacer.state(self.classes.count),
         }
 
     def restore_statistics(self, state: State) -> None:
@@ -291,7 +291,7 @@ class AutoCore(Core):
         self.presence.restore(state["presence"])
         self.numbers.restore(state["numbers"])
         self.counted.table.restore(state["counted"])
-        self.run.restore(state["run"], self.classes.count)
+        self.pacer.restore(state["pacer"], self.classes.count)
         for f in range(self.fields.count):
             self.name_field(f)
 

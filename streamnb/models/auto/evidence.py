@@ -150,6 +150,8 @@ class Evidence:
         """
         for c in range(self.classes):
             self.errors[c] = w * (probabilities[c] - (c == truth))
+        # Steps shrink over the last few hundred mistakes, however many records those take.
+        keep = 1 - 0.005 * (1 - probabilities[truth])
         for term in range(self.count):
             slope = 0.0
             for c in range(self.classes):
@@ -160,7 +162,7 @@ class Evidence:
             weight = self.cells[row, view, WEIGHT]
             squares = self.cells[row, view, SQUARES]
             if w > 0:
-                squares = 0.9995 * squares + slope * slope
+                squares = keep * squares + slope * slope
                 self.cells[row, view, SQUARES] = squares
                 self.cells[row, view, AVERAGE] += 0.002 * (weight - self.cells[row, view, AVERAGE])
             else:

@@ -1,0 +1,74 @@
+"""Sets how hard each record trains the weights, so that the order of the labels hardly matters.
+
+Labels come in runs: a file sorted by class, or a week's chargebacks in one batch. Trained on in
+full, a run would teach the weights that its class is everywhere.
+"""
+
+from __future__ import annotations
+
+import numpy as np
+
+from ...errors import BadInput
+from ...stats.arrays import State, fill, floats, grown, stored, used
+from ...stats.weights import Weights
+
+
+class Pacer:
+    """The current run is of `label`: it has this `length` and its `own` weight, and began when the
+    class had this `share`. `ahead` is by how many records each class has trained more than its
+    share of all, and `usual` is its recent pace.
+    """
+
+    def __init__(self) -> None:
+        self.label = -1
+        self.length = self.own = self.share = 0.0
+        self.ahead = floats(2)
+        self.usual = floats(2)
+
+    def reserve(self, classes: int) -> None:
+        self.ahead = grown(self.ahead, classes)
+        self.usual = grown(self.usual, classes)
+
+    def pace(self, c: int, weights: Weights, weight: float) -> float:
+        """From 0 to 1, for a record of class `c`, which is `weights.size` if it is new."""
+        total = weights.total()
+        held = weights.values[c] if c < weights.size else 0.0
+        if c != self.label:
+            self.label, self.length, self.own = c, 0.0, 0.0
+            self.share = held / total if held > 0 else 0.0
+        before_run = max(held - self.own, 0.0)
+        self.length += 1
+        self.own += weight
+        if held == 0 or weights.size < 2:
+            return 0.0
+
+        # A run that is longer than chance would make it trains less and less.
+        pace = 5 / max(self.length * (1 - self.share), 5.0)
+        # A class that is known only from this run has nothing to be compared with yet.
+        pace *= (before_run + 0.5 * weight) / (held + weight)
+        # Where one side is rare, whichever gets ahead waits, so that training keeps the true mix.
+        evenness = min(held, total - held) / total * weights.size
+        slack = 1 + 1000 * evenness * evenness
+        pace *= min(max(2 - self.ahead[c] / slack, 0.0), 1.0)
+
+        for other in range(weights.size):
+            self.ahead[other] = 0.9999 * self.ahead[other] - pace * weights.values[other] / total
+        self.ahead[c] += pace
+        self.usual[c] += max(0.0005, weight / (held + weight)) * (pace - self.usual[c])
+        return pace
+
+    def state(self, classes: int) -> State:
+        return {
+            "label": self.label,
+            "run": np.array([self.length, self.own, self.share]),
+            "ahead": used(self.ahead, classes).copy(),
+            "usual": used(self.usual, classes).copy(),
+        }
+
+    def restore(self, state: State, classes: int) -> None:
+        self.label = state["label"]
+        self.length, self.own, self.share = stored(state, "run", np.float64, (3,)).tolist()
+        if not -1 <= self.label < classes:
+            raise BadInput("the stored run of labels is out of range")
+        fill(self.ahead, stored(state, "ahead", np.float64, (classes,), -1e6, 1e6))
+        fill(self.usual, stored(state, "usual", np.float64, (classes,), 0, 1))

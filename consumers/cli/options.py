@@ -11,6 +11,7 @@ from typing import Any
 import click
 
 from streamnb import Engine, load
+from streamnb.engine.learner import name_of
 from streamnb.engine.settings import DECISIONS, Settings, changed
 from streamnb.errors import BadInput, show
 from streamnb.models import DEFAULT_MODEL, MODELS, Model
@@ -181,11 +182,38 @@ def build_engine(options: EngineOptions) -> Engine:
         for difference in options.record_differences(engine):
             warn(f"{options.load}: {difference}, and holds from here on")
     engine.configure(**options.settings)
-    classes = engine.assess({}).classes
-    for name in [*options.settings.get("thresholds", ()), options.settings.get("default_label")]:
-        if classes and name is not None and name not in classes:
-            warn(f"{options.load} has no class {show(name)} yet, only {show(sorted(classes))}")
+    named = named_classes(options)
+    for name in check_classes(engine, named):
+        warn(f"{options.load} has no class {show(name)} yet, only {show(classes_of(engine))}")
     return engine
+
+
+def named_classes(options: EngineOptions) -> dict[str, list[str | None]]:
+    return {
+        "--threshold": list(options.settings.get("thresholds", ())),
+        "--default-label": [options.settings.get("default_label")],
+    }
+
+
+def classes_of(engine: Engine) -> list[str]:
+    return sorted(map(name_of, engine.model.classes_))
+
+
+def check_classes(engine: Engine, named: dict[str, list[str | None]]) -> list[str]:
+    """Refuses a misspelling of one of the model's classes, and returns the other unknown names."""
+    classes = classes_of(engine)
+    spellings = {"".join(name.casefold().split()): name for name in classes}
+    unknown = []
+    for given_as, names in named.items():
+        for name in names:
+            if classes and name is not None and name not in classes:
+                if meant := spellings.get("".join(name.casefold().split())):
+                    raise BadInput(
+                        f"{given_as} names {show(name)}, but the model's class is {show(meant)}: "
+                        "spell it so"
+                    )
+                unknown.append(name)
+    return unknown
 
 
 def new_model(kind: str, settings: dict[str, Any]) -> Model:

@@ -20,6 +20,7 @@ from streamnb import Engine, snapshot
 from streamnb.errors import BadInput, StreamnbError
 
 from ..kafka.port import Interrupted, OutOfRange
+from ..label_source import LabelSource
 from ..replay.evaluation import Wanted
 from ..replay.outputs import check_apart, open_output, publisher
 from ..replay.rejects import Rejects
@@ -27,7 +28,8 @@ from ..replay.run import Replay
 from ..replay.sources import Files, Reading
 from .cluster import Cluster, cluster_options
 from .formats import PATIENCE_SECONDS, Formats, format_options
-from .options import EngineOptions, build_engine, engine_options
+from .label_options import check_has_labels, label_options
+from .options import EngineOptions, build_engine, check_classes, engine_options
 from .replay_options import ReplayOptions, replay_options
 from .scorecard import beside_bar, progress_bar, scorecard
 from .terminal import warn
@@ -35,22 +37,29 @@ from .terminal import warn
 
 @click.command("replay")
 @replay_options
+@label_options
 @engine_options
 @cluster_options(required=False)
 @format_options
 def command(
-    given: ReplayOptions, options: EngineOptions, cluster: Cluster | None, formats: Formats
+    given: ReplayOptions,
+    options: EngineOptions,
+    cluster: Cluster | None,
+    formats: Formats,
+    label_source: LabelSource,
 ) -> None:
     """Predict, score and learn a logged stream, record by record.
 
     FILES are JSON Lines, a JSON array, CSV, TSV, Parquet or the output of kcat -J, plain or
     compressed. They are read in order. - is standard input.
     """
+    check_has_labels(label_source, bool(given.labels))
     inputs = [] if given.topic else [*given.files, *given.labels]
     # Only --save may replace the snapshot that was loaded: that is how a model is kept up to date.
     check_apart(given.outputs, inputs)
     check_apart(given.outputs | {"--save": None}, [options.load])
     engine = build_engine(options)
+    check_classes(engine, {"--labels-mean": [label_source.meaning]})
     with ExitStack() as stack:
         stack.enter_context(running())
         reading = reading_for(engine, given, options)
@@ -58,8 +67,8 @@ def command(
         if given.topic:
             events, labels = stack.enter_context(topics(given, cluster, formats, engine))
         else:
-            events, labels = files(given, reading)
-        summary = replayed(engine, given, options, reading, events, labels, stack)
+            events, labels = files(given, reading, label_source)
+        summary = replayed(engine, given, options, reading, events, labels, label_source, stack)
     show(summary, given)
 
 
@@ -69,7 +78,8 @@ def replayed(
     options: EngineOptions,
     reading: Reading,
     events: Any,
-    label_sources: list[Any],
+    label_streams: list[Any],
+    label_source: LabelSource,
     stack: ExitStack,
 ) -> dict[str, Any]:
     # Opened first, so that a bad name is refused before the work and not after it.
@@ -79,11 +89,11 @@ def replayed(
     publish = publisher(given.predictions, stack) if given.predictions else None
     rejects = Rejects(beside_bar(warn), rejected, given.max_rejected)
     labels = mistakes = None
-    if label_sources:
+    if label_streams:
         from ..replay.labels import Labels
 
-        labels = Labels(engine, given.label_time)
-        labels.read((batch for source in label_sources for batch in source), rejects)
+        labels = Labels(engine, given.label_time, label_source)
+        labels.read((batch for stream in label_streams for batch in stream), rejects)
         if labels.is_timed and given.delay:
             raise BadInput("the labels have their own times, which --delay would contradict")
     if report:
@@ -132,16 +142,18 @@ def reading_for(engine: Engine, given: ReplayOptions, options: EngineOptions) ->
     )
 
 
-def files(given: ReplayOptions, reading: Reading) -> tuple[Files, list[Files]]:
+def files(given: ReplayOptions, reading: Reading, source: LabelSource) -> tuple[Files, list[Files]]:
     settings = reading.settings
     if given.labels and settings.id is None and not settings.id_from_key:
         raise BadInput("--labels are joined by id: name its field with --id")
     of_labels = dataclasses.replace(
         reading,
-        settings=msgspec.structs.replace(settings, time=given.label_time or settings.time),
+        settings=msgspec.structs.replace(
+            settings, time=given.label_time or settings.time, id=source.id or settings.id, ignore=()
+        ),
         format=None,
         columns=(),
-        needs_label=True,
+        needs_label=source.meaning is None,
         is_labels=True,
         known_fields=[],
     )

@@ -28,10 +28,19 @@ FIGURES = {
 def scorecard(summary: dict[str, Any]) -> Iterator[str]:
     """Lines of text. click takes the styles out when they go to a pipe."""
     extras = [name for name in ("skipped", "waiting") if summary[name]]
-    counts = ", ".join(f"{summary[name]:,} {name}" for name in ["labelled", "rejected", *extras])
-    yield f"{summary['records']:,} records: {counts}"
+    counts = [f"{summary[name]:,} {name}" for name in ["labelled", "rejected", *extras]]
     late = {name: count for name, count in summary["counts"].items() if count}
     late.pop("forgotten", None)
+    if defaulted := late.pop("defaulted", 0):
+        counts.insert(1, f"{defaulted:,} given the default label")
+        if late.get("expired") == defaulted:
+            del late["expired"]
+    yield f"{summary['records']:,} records: {', '.join(counts)}"
+    if summary["left_out"]:
+        yield (
+            f"{summary['left_out']:,} labelled events are left out of the figures, since their "
+            "wait did not both start and end in this run"
+        )
     if late:
         yield ", ".join(f"{count:,} {name.replace('_', ' ')}" for name, count in late.items())
     build = "compiled" if summary["compiled"] else "interpreted"

@@ -17,6 +17,7 @@ from streamnb.errors import BadInput, StreamnbError, show
 from streamnb.flatten import scalar
 from streamnb.limits import MAX_ID_CHARACTERS
 
+from ..label_source import NO_LABEL, OTHER_ID, LabelSource
 from .batch import TOMBSTONE, Batch, Envelope
 from .rejects import Rejects
 from .sources.reading import no_such_field
@@ -28,7 +29,8 @@ WITNESSES = 5
 class Labels:
     """Labels with times come in order of time. Labels with none come with their events."""
 
-    def __init__(self, engine: Engine, time_field: str | None) -> None:
+    def __init__(self, engine: Engine, time_field: str | None, source: LabelSource) -> None:
+        self.source = source
         self.engine = engine
         self.time_field = time_field
         self.database = sqlite3.connect("")  # On disk, and gone once it is closed.
@@ -47,7 +49,8 @@ class Labels:
         rejects.check(count + self.set_aside, finished=True)
         if count == 0 and self.fields:
             label, names = self.engine.settings.label, list(self.fields)
-            raise StreamnbError(no_such_field("label", label, names, "the stream of labels"))
+            missing = no_such_field("label", label, names, "the stream of labels")
+            raise StreamnbError(f"{missing}{NO_LABEL}; {OTHER_ID}")
         if count == 0:
             raise StreamnbError("the stream of labels has no label in it: check its name and range")
         if self.time_field is not None and not timed:
@@ -75,10 +78,14 @@ class Labels:
         if isinstance(record, BadInput):
             raise record
         settings = self.engine.settings
-        if type(record) is dict and find(record, settings.label) is ABSENT:
+        is_stated = self.source.meaning is None and type(record) is dict
+        if is_stated and find(record, settings.label) is ABSENT:
             self.fields.update(dict.fromkeys(list(record)[: 100 - len(self.fields)]))
             return None  # A table's row with an empty label has no such field either.
-        outcome = self.engine.assess(record, envelope.time, envelope.key, True)
+        key = envelope.key if self.source.id is None else None
+        outcome = self.engine.assess(
+            self.source.restated(record, settings), envelope.time, key, True
+        )
         if outcome.status is REJECTED:
             raise BadInput(outcome.reason)
         entry = outcome.entry

@@ -207,10 +207,28 @@ class Replay:
         if counts["refused"] > self.rejects.count:
             yield f"the model refused {counts['refused']:,} labels: check that they are classes"
         if settings.default_label is not None and stats["waiting"] and not counts["expired"]:
+            yield f"no wait ended, so nothing was learned as the default label: {self.why_none()}"
+        elif settings.default_label is not None and stats["waiting"] and not figures["scored"]:
             yield (
-                "no wait ended, so nothing was learned as the default label: "
-                "give --time, or a shorter --label-wait"
+                "nothing was scored: a new model has two classes only after one --label-wait, "
+                "and its predictions are judged after another. Give a longer log, or a shorter wait"
             )
+
+    def why_none(self) -> str:
+        """Why no wait ended."""
+        settings, span = self.engine.settings, self.engine.stream_time
+        if span > 0:
+            return (
+                f"the log spans {days(span)}, and --label-wait is {days(settings.label_wait)}. "
+                "Give a longer log, or a shorter wait"
+            )
+        if settings.time is None:
+            return "give --time"
+        return f"the time in the field {show(settings.time)} never moved on"
+
+
+def days(seconds: float) -> str:
+    return f"{seconds / 86400:.4g} days" if seconds >= 86400 else f"{seconds:,.0f} s"
 
 
 def dotted_names(record: Mapping[Any, Any], prefix: str = "") -> Iterator[str]:

@@ -45,5 +45,5 @@ def as_iso(text: str) -> str:
     return text.upper()
 
 
-def is_ambiguous(value: object) -> bool:
+def has_year_last(value: object) -> bool:
     return isinstance(value, str) and re.match(DAY_OR_MONTH_FIRST, value) is not None

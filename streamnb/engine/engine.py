@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import threading
 from collections.abc import Callable, Iterable
 from typing import Any
@@ -148,6 +149,19 @@ class Engine:
     def version(self) -> int:
         """How many entries have been applied."""
         return self.life.version
+
+    @property
+    def stream_time(self) -> float:
+        """Seconds from an arbitrary start, as the records' times have moved it."""
+        with self.lock:
+            return self.life.clock.now
+
+    @property
+    def waiting_since(self) -> float:
+        """The stream time at which the oldest waiting event came, or infinity if none waits."""
+        with self.lock:
+            oldest = self.life.table.waiting.oldest()
+            return math.inf if oldest is None else oldest.since
 
     def keeps(self, id: str) -> bool:
         """Whether an event with this id is held, for its label or for a correction."""

@@ -37,7 +37,9 @@ cdef class LifeCycle:
     cdef void learn_kept(self, Kept event, label)
     cdef void keep(self, Kept event)
     @cython.locals(scored=Scored)
-    cdef void score(self, Forecast forecast, id, str label, replaces, features, double weight)
+    cdef void score(
+        self, Forecast forecast, id, str label, replaces, features, double weight, double since
+    )
     cdef void advance(self, Record record)
     cdef void expire(self)
     cdef Py_ssize_t drop_older(self, Queue queue, double moment) except -1

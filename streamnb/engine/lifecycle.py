@@ -134,7 +134,7 @@ class LifeCycle:
             self.learner.read(record.features)
         self.learner.learn(label, record.weight)
         self.counts.labelled += 1
-        self.score(forecast, record.id, label, None, record.features, record.weight)
+        self.score(forecast, record.id, label, None, record.features, record.weight, self.clock.now)
 
     def learn_kept(self, event: Kept, label: Any) -> None:
         forecast = Forecast.__new__(Forecast)
@@ -150,7 +150,7 @@ class LifeCycle:
                 self.counts.uncorrected += 1
             self.learner.read(features)
         self.learner.learn(label, weight)
-        self.score(forecast, event.id, label, event.label, features, weight)
+        self.score(forecast, event.id, label, event.label, features, weight, event.since)
 
     def keep(self, event: Kept) -> None:
         """An event with a label was learned just now, and waits again in case of a correction."""
@@ -159,7 +159,14 @@ class LifeCycle:
         self.table.add(event)
 
     def score(
-        self, forecast: Forecast, id: Any, label: str, replaces: Any, features: Any, weight: float
+        self,
+        forecast: Forecast,
+        id: Any,
+        label: str,
+        replaces: Any,
+        features: Any,
+        weight: float,
+        since: float,
     ) -> None:
         if weight == 0:
             return
@@ -168,7 +175,7 @@ class LifeCycle:
             scored = Scored.__new__(Scored)
             scored.adopt(forecast.prediction, forecast.classes, forecast.scores)
             scored.id, scored.label, scored.replaces = id, label, replaces
-            scored.features, scored.weight = features, weight
+            scored.features, scored.weight, scored.since = features, weight, since
             self.observed.append(scored)
 
     def advance(self, record: Record) -> None:

@@ -22,7 +22,7 @@ cdef class Outcome(Forecast):
 cdef class Scored(Forecast):
     cdef readonly str id, label, replaces
     cdef readonly dict features
-    cdef readonly double weight
+    cdef readonly double weight, since
 
 @cython.locals(outcome=Outcome)
 cdef Outcome new_outcome(str status, Record record, long long version)

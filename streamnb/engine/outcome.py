@@ -90,6 +90,7 @@ class Scored(Forecast):
     replaces: str | None
     features: dict[Any, Any]
     weight: float
+    since: float  # the stream time at which the event came, or got the label that this replaces
 
 
 def new_outcome(status: str, record: Record | None, version: int) -> Outcome:

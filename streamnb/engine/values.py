@@ -10,7 +10,7 @@ import cython
 import msgspec
 
 from ..errors import BadInput, show
-from .dates import is_ambiguous, seconds_in_date
+from .dates import has_year_last, seconds_in_date
 from .packing import is_unicode
 
 if not cython.compiled:
@@ -21,6 +21,8 @@ if not cython.compiled:
 LARGEST_SECONDS = 1e11
 # Most labels that are numbers are among these, and one string each is quicker to look up.
 NUMERALS = {number: str(number) for number in range(-1, 256)}
+
+YEAR_LAST = "this form is not read, since in dates like 01/02 the day or the month may be first; "
 
 
 def text_of(value: Any, field: Any, limit: int) -> str | None:
@@ -84,7 +86,7 @@ def seconds_of(value: Any, field: Any) -> float | None:
     seconds = seconds_in_date(value) if type(value) is str else math.nan
     if seconds == seconds:
         return seconds
-    problem = "either the day or the month may be first, so " if is_ambiguous(value) else ""
+    problem = YEAR_LAST if has_year_last(value) else ""
     raise BadInput(
         f"the time field {show(field)} holds {show(value)}: {problem}give a date such as "
         "2026-03-01T12:00:00Z, or seconds or milliseconds since 1970"

@@ -192,7 +192,10 @@ def test_load_names_a_setting_that_differs(run):
     changed = run("--load", "engine", "--label", "y")
     assert changed.engine.settings.label == "y"
     assert "--label is 'label' in the stored state, but 'y' was given" in changed.stderr
-    assert "no class 'A'" in run("--load", "engine", "--threshold", "A=0.1").stderr
+    assert "no class 'z'" in run("--load", "engine", "--threshold", "z=0.1").stderr
+    misspelled = run("--load", "engine", "--threshold", "A=0.1")
+    assert misspelled.exit_code == 1
+    assert "the model's class is 'a'" in misspelled.stderr
 
 
 def test_only_given_options_can_differ_from_a_stored_state():

@@ -50,6 +50,8 @@ def notices_on(recorder: Recorder, figures: dict[str, Any], ignored: set[str]) -
 
 
 def order_notices(recorder: Recorder, figures: dict[str, Any]) -> Iterator[str]:
+    if recorder.ripening is not None:
+        return  # The default label comes a whole wait after the others, whatever the order.
     counts = [seen.labels for seen in recorder.classes if seen.labels]
     if len(counts) == 1:
         name = next(seen.name for seen in recorder.classes if seen.labels)
@@ -69,7 +71,7 @@ def order_notices(recorder: Recorder, figures: dict[str, Any]) -> Iterator[str]:
             f"time{'s' * (changes > 1)} in {recorder.labels:,}), so the score says little about a "
             "live stream: put them in order of time, or shuffle them"
         )
-    elif figures["scored"] >= 100:
+    elif figures["scored"] >= 100 and 2 * recorder.late < recorder.labels:
         baselines = figures["baselines"]
         if baselines["last_label"] > max(figures["accuracy"], baselines["majority"] + 0.02):
             yield (

@@ -17,9 +17,9 @@ cdef class Seen:
 
 @cython.final
 cdef class Recorder:
-    cdef readonly object totals
+    cdef readonly object totals, ripening
     cdef readonly list classes
-    cdef readonly long long labels, changes
+    cdef readonly long long labels, changes, late
     cdef public object listener
     cdef object engine, random
     cdef dict numbers, guesses
@@ -34,6 +34,7 @@ cdef class Recorder:
     cpdef observe(self, Scored scored)
     @cython.locals(seen=Seen, leader=Seen)
     cdef int count(self, Py_ssize_t label, double weight) except -1
-    cdef void take_down(self, Scored scored, Py_ssize_t label, long long guess, int sign)
+    cdef void enter(self, Scored scored, Py_ssize_t label, long long guess, int sign)
+    cpdef void take_down(self, Scored scored, Py_ssize_t label, long long guess, int sign)
     cdef Py_ssize_t number(self, str name) except -1
     cdef int sample(self, Seen seen, dict features) except -1

@@ -11,6 +11,7 @@ import numpy as np
 
 from streamnb import Engine
 
+from .ripening import Ripening
 from .totals import Totals
 
 if not cython.compiled:
@@ -38,11 +39,13 @@ class Recorder:
         self.facts = np.zeros((ROWS, 5), np.intp)
         self.scores = np.zeros((ROWS, COLUMNS_AT_FIRST))
         self.majority = self.last = 0
-        self.labels = self.changes = 0
+        self.labels = self.changes = self.late = 0
         self.guesses: dict[str, int] = {}
         self.guesses_kept = 0
         self.random = random.Random(0).random
         self.listener: Callable[[Scored], object] | None = None
+        has_default = engine.settings.default_label is not None
+        self.ripening = Ripening(engine, self.take_down) if has_default else None
 
     def start_from(self, weights: dict[str, float]) -> None:
         """Tells the baselines what a loaded model already knows."""
@@ -67,13 +70,14 @@ class Recorder:
     def observe(self, scored: Scored) -> None:
         label = self.number(scored.label)
         guess = self.guess()
-        if scored.id is not None and self.guesses:
-            guess = self.guesses.get(scored.id, guess)
+        if scored.id is not None and self.guesses and scored.id in self.guesses:
+            guess = self.guesses[scored.id]
+            self.late += 1
         if scored.replaces is not None:
             first = self.number(scored.replaces)
             self.count(first, -1)
-            self.take_down(scored, first, guess, -1)
-        self.take_down(scored, label, guess, 1)
+            self.enter(scored, first, guess, -1)
+        self.enter(scored, label, guess, 1)
         self.count(label, 1)
         self.labels += 1
         if label != self.last:
@@ -92,9 +96,16 @@ class Recorder:
         if seen.weight > leader.weight:
             self.majority = label
 
-    def take_down(self, scored: Scored, label: int, guess: int, sign: int) -> None:
+    def enter(self, scored: Scored, label: int, guess: int, sign: int) -> None:
         if scored.prediction is None:
             return
+        if self.ripening is None:
+            self.take_down(scored, label, guess, sign)
+        else:
+            self.ripening.add(scored, label, guess, sign)
+
+    def take_down(self, scored: Scored, label: int, guess: int, sign: int) -> None:
+        assert scored.prediction is not None
         if scored.classes is not self.forecast_classes:
             self.places = np.array([self.number(name) for name in scored.classes], np.intp)
             self.forecast_classes = scored.classes

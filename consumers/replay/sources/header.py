@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from streamnb.errors import show
 
+from ...label_source import NO_LABEL, OTHER_ID
 from .reading import Reading, Unreadable, loosely, no_such_field
 from .rows import Dialect, dialect_of, split_rows
 
@@ -110,4 +111,6 @@ NO_HEADER = ". If the file has no header, name its columns with --columns"
 def check_label(names: list[str], file: str, reading: Reading, more: str = "") -> None:
     label = reading.settings.label
     if reading.needs_label and not any(label == n or label.startswith(f"{n}.") for n in names):
+        if reading.is_labels:
+            more = f"{NO_LABEL}; {OTHER_ID}"
         raise Unreadable(no_such_field("label", label, names, file) + more)

@@ -120,8 +120,8 @@ def test_a_loaded_model_may_only_predict(log, tmp_path):
     summary = replay(new, "--load", tmp_path / "state", "--predictions", tmp_path / "out")
     assert (summary["digest"], summary["accuracy"]) == (digest, None)
     assert [p["prediction"] for p in lines_of(tmp_path / "out")] == ["c0", "c1"]
-    other = replay("--load", tmp_path / "state", "--threshold", "C1=0.2", input="u,v\n1,2\n")
-    assert "'C1' has a --threshold" in other["notices"][1]
+    other = replay("--load", tmp_path / "state", "--threshold", "c9=0.2", input="u,v\n1,2\n")
+    assert "'c9' has a --threshold" in other["notices"][1]
     assert "none of the model's fields" in other["notices"][2]
     new.write_text("0.5,1\n2,3\n")
     assert "--columns" in refusal(new, "--load", tmp_path / "state")

@@ -93,3 +93,49 @@ def test_labels_that_cannot_be_joined_are_explained(tmp_path):
     assert "give --time" in refusal(events, "--labels", timed, "--label-time", "at")
     assert "only 'id', 'at', 'label'" in refusal(events, "--labels", timed, "--label", "y")
     assert "has no id" in refusal(events, "--labels", jsonl(tmp_path / "bare", [{"label": "a"}]))
+
+
+FRAUDS = [r for r in RECORDS if r["label"] == "c1"]
+DEFAULTING = ["--time", "t", "--default-label", "c0", "--label-wait", "1h"]
+
+
+def reported(tmp_path, start=0, stop=300):
+    reports = [{"id": r["id"], "t": r["t"] + 90, "label": "c1"} for r in FRAUDS]
+    reports = [report for report in reports if 60 * start <= report["t"] < 60 * stop]
+    events = jsonl(tmp_path / "events", EVENTS[start:stop])
+    return events, "--labels", jsonl(tmp_path / "labels", reports), *DEFAULTING
+
+
+def test_under_a_default_label_only_events_whose_wait_ended_are_scored(tmp_path):
+    summary = replay(*reported(tmp_path), "--predictions", tmp_path / "out")
+    said = [p["id"] for p in lines_of(tmp_path / "out") if p["prediction"]]
+    scored = [RECORDS[id]["label"] for id in said[: summary["scored"]]]
+    assert 235 <= said[len(scored)] <= 241  # an hour before the end
+    for name in ("c0", "c1"):
+        assert summary["classes"][name]["support"] == scored.count(name)
+    assert summary["left_out"] == sum(said[len(scored)] <= r["id"] < 299 for r in FRAUDS)
+    assert summary["notices"] == []
+
+
+def test_a_resumed_replay_scores_none_of_the_events_that_it_found_waiting(tmp_path):
+    replay(*reported(tmp_path, stop=150), "--save", tmp_path / "half")
+    summary = replay(*reported(tmp_path, start=150), "--load", tmp_path / "half")
+    assert 85 <= summary["scored"] <= 91
+    labels = [r["label"] for r in RECORDS[150 : 150 + summary["scored"]]]
+    assert summary["classes"]["c1"]["support"] == pytest.approx(labels.count("c1"), abs=1)
+
+
+def test_a_wait_longer_than_the_log_is_named(tmp_path):
+    (notice,) = replay(*reported(tmp_path), "--label-wait", "2d")["notices"]
+    assert "--label-wait is 2 days" in notice
+
+
+@pytest.mark.parametrize("write", [jsonl, table])
+def test_labels_may_have_no_label_field_and_an_id_of_their_own(tmp_path, write):
+    expected = replay(*reported(tmp_path))["digest"]
+    rows = [{"id": "cb", "payment": r["id"], "t": r["t"] + 90} for r in FRAUDS if r["id"] < 299]
+    files = tmp_path / "events", "--labels", write(tmp_path / "bare", rows), *DEFAULTING
+    message = refusal(*files)
+    assert "--labels-mean" in message
+    assert "--label-id" in message
+    assert replay(*files, "--labels-mean", "c1", "--label-id", "payment")["digest"] == expected

@@ -9,7 +9,7 @@ from typing import Any, ClassVar, Self
 
 import cython
 import numpy as np
-from river.base import MiniBatchClassifier
+from river.base import Classifier
 
 from ..errors import BadInput, show
 from ..stats.arrays import State, view
@@ -24,7 +24,7 @@ if not cython.compiled:
     from .core import row_weight
 
 
-class Model(MiniBatchClassifier):
+class Model(Classifier):
     """A refused call raises `BadInput` and changes nothing. Threads may share a model."""
 
     kind: ClassVar[str]

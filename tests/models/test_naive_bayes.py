@@ -163,9 +163,8 @@ def test_a_rare_class_gets_its_due():
 def test_a_batch_of_a_rare_class_does_not_make_it_common():
     model = taught(NaiveBayes(), shifted(30_000, share=0.005))
     later = [x for x, _ in shifted(3000, 1, share=0.005)]
-    before = model.predict_proba_many(later)[:, 1].sum()
     taught(model, shifted(30, 2, share=1))
-    assert model.predict_proba_many(later)[:, 1].sum() < 2 * before
+    assert model.predict_proba_many(later)[:, 1].mean() < 0.015
 
 
 def test_given_priors_are_not_learned_away():

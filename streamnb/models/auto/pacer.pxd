@@ -10,5 +10,5 @@ cdef class Pacer:
     cdef double[::1] ahead, usual
 
     cdef int reserve(self, Py_ssize_t classes) except -1
-    @cython.locals(before_run=double, evenness=double, held=double, pace=double, slack=double)
+    @cython.locals(before_run=double, evenness=double, smaller=double, held=double, pace=double, slack=double)
     cdef double pace(self, Py_ssize_t c, Weights weights, double weight) except -1

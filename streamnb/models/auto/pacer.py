@@ -47,8 +47,10 @@ class Pacer:
         # A class that is known only from this run has nothing to be compared with yet.
         pace *= (before_run + 0.5 * weight) / (held + weight)
         # Where one side is rare, whichever gets ahead waits, so that training keeps the true mix.
-        evenness = min(held, total - held) / total * weights.size
-        slack = 1 + 1000 * evenness * evenness
+        # While the rare side has had few records, the mix is not yet known well enough for that.
+        smaller = min(held, total - held)
+        evenness = smaller / total * weights.size
+        slack = 1 + 1000 * evenness * evenness + 100 / (4 + smaller / weight)
         pace *= min(max(2 - self.ahead[c] / slack, 0.0), 1.0)
 
         for other in range(weights.size):

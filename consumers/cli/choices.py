@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from streamnb import Engine
 
-from .options import EngineOptions, build_engine
+from .options import EngineOptions, build_engine, check_classes, named_classes
 
 
 @dataclass(frozen=True)
@@ -13,6 +13,7 @@ class Choices:
     """A `config.Blueprint`."""
 
     options: EngineOptions
+    labels_mean: str | None = None
 
     def origin(self) -> str:
         if self.options.load is None:
@@ -26,5 +27,6 @@ class Choices:
         return build_engine(replace(self.options, settings=stored))
 
     def adopt(self, engine: Engine) -> str | None:
+        check_classes(engine, named_classes(self.options) | {"--labels-mean": [self.labels_mean]})
         engine.configure(**self.options.decisions)
         return self.options.difference(engine)

@@ -12,10 +12,12 @@ from streamnb.engine.settings import Settings
 from ..kafka.clients.tuning import collect_less_often
 from ..kafka.config import Config
 from ..kafka.worker import Worker
+from ..label_source import LabelSource
 from .choices import Choices
 from .cluster import Cluster, app_options
 from .formats import Formats, format_options
 from .kinds import Duration
+from .label_options import check_has_labels, label_options
 from .monitoring import Monitoring, monitoring_options
 from .options import EngineOptions, engine_options
 from .signals import stop_on_signal
@@ -60,6 +62,7 @@ from .signals import stop_on_signal
     show_default=True,
     help="How long to wait for Kafka at the start. Later it is waited for without end.",
 )
+@label_options
 @format_options
 @monitoring_options
 @engine_options
@@ -67,20 +70,26 @@ def command(
     cluster: Cluster,
     options: EngineOptions,
     formats: Formats,
+    label_source: LabelSource,
     monitoring: Monitoring,
     no_learn: bool,
     **settings: Any,
 ) -> None:
     """Predict and learn from a Kafka topic, exactly once."""
+    label_topic = None if settings["labels"] == settings["input"] else settings["labels"]
+    check_has_labels(label_source, label_topic is not None)
     with monitoring.watching(settings["app"].name, settings["instance"]) as status:
 
         def engine_settings() -> Settings:
             assert status.engine
             return status.engine.settings
 
-        decoders = formats.decoders(cluster, engine_settings, (settings["labels"],))
         config = Config(
-            blueprint=Choices(options), learn=not no_learn, decoders=decoders, **settings
+            blueprint=Choices(options, label_source.meaning),
+            learn=not no_learn,
+            label_source=label_source,
+            decoders=formats.decoders(cluster, engine_settings, (label_topic,)),
+            **settings,
         )
         config.blueprint.origin()  # a missing file is named before anything is created
         collect_less_often()

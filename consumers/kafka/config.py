@@ -1,12 +1,13 @@
 """What a worker is told to do."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple, Protocol
 
 from streamnb.engine import Engine, decode_record
 from streamnb.errors import BadInput
 
+from ..label_source import LabelSource
 from .app import App, check_name
 
 SKIP = object()  # what a decoder returns for a message that means nothing, as a tombstone does
@@ -42,7 +43,8 @@ class Config:
     input: str
     output: str
     blueprint: Blueprint
-    labels: str | None = None
+    labels: str | None = None  # may be the input, to say that labels come among the events
+    label_source: LabelSource = field(default_factory=LabelSource)
     instance: str | None = None
     learn: bool = True
     keep_journal: bool = False
@@ -53,7 +55,7 @@ class Config:
     decoders: Callable[[str], Decoder] = lambda topic: Decoder()
 
     def __post_init__(self) -> None:
-        named = {"--input": self.input, "--output": self.output, "--labels": self.labels}
+        named = {"--input": self.input, "--output": self.output, "--labels": self.label_topic}
         taken = dict.fromkeys(self.app.topics, "--app")
         for option, topic in named.items():
             if topic is not None:
@@ -66,5 +68,10 @@ class Config:
             raise BadInput("--no-learn would throw away what --labels brings: leave one out")
 
     @property
+    def label_topic(self) -> str | None:
+        """The topic that holds labels and no events."""
+        return None if self.labels == self.input else self.labels
+
+    @property
     def sources(self) -> list[str]:
-        return [self.input, self.labels] if self.labels else [self.input]
+        return [self.input, self.label_topic] if self.label_topic else [self.input]

@@ -98,7 +98,6 @@ class Fold:
         elif isinstance(change, Rollback):
             self.adopt(rolled_back(self.engine.capture(), engine_in(change.snapshot).capture()))
             self.origins.append(change.origin)
-            log.info("rolled back to a model of %d examples", self.engine.model.core.examples)
 
     def adopt(self, engine: Engine) -> None:
         engine.observer = self.observer

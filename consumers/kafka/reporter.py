@@ -3,6 +3,8 @@
 import logging
 from collections.abc import Callable
 
+from streamnb.engine import Engine
+
 from .config import Config
 from .port import KafkaFailure, Polled
 from .scoring import Results
@@ -22,6 +24,11 @@ class Reporter:
     def enter(self, phase: str) -> None:
         if not self._status.problem:
             self._status.phase = phase
+
+    def restored(self, engine: Engine) -> None:
+        log.info("restored model version %d", engine.version)
+        if len(engine.model.classes_) < 2:
+            log.info("predictions are null until the model has learned two classes")
 
     def failed(self, failure: KafkaFailure) -> None:
         self._status.failures += 1

@@ -12,6 +12,7 @@ cdef class Results:
 @cython.final
 cdef class Scorer:
     cdef readonly object decode_value, decode_key
+    cdef object label_source
     cdef bint is_label, journals
     cdef long long limit
     cdef long long excess
@@ -21,5 +22,5 @@ cdef class Scorer:
         self, engine, bint learn_ahead, partition, list messages, Results results
     ) except -1
     @cython.locals(timestamp=cython.longlong, size=Py_ssize_t)
-    cdef str score_one(self, judge, message, source, Results results)
+    cdef str score_one(self, judge, engine, message, source, Results results)
     cdef void reject(self, partition, message, str reason, Results results)

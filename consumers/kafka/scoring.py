@@ -40,7 +40,8 @@ class Scorer:
 
     def __init__(self, config: Config, topic: str) -> None:
         self.decode_value, self.decode_key = config.decoders(topic)
-        self.is_label = topic == config.labels
+        self.is_label = topic == config.label_topic
+        self.label_source = config.label_source
         self.journals = config.learn
         self.limit = config.max_dead_letters
         self.excess = 0  # by how many the recent dead letters outnumber the good records
@@ -60,7 +61,7 @@ class Scorer:
             if results.size >= FULL_BYTES:
                 return index
             try:
-                reason = self.score_one(judge, message, source, results)
+                reason = self.score_one(judge, engine, message, source, results)
             except BadInput as error:
                 reason = str(error)
             except Interrupted as interruption:
@@ -70,13 +71,18 @@ class Scorer:
                 self.reject(partition, message, reason, results)
         return len(messages)
 
-    def score_one(self, judge: Any, message: Any, source: Any, results: Results) -> str | None:
+    def score_one(
+        self, judge: Any, engine: Engine, message: Any, source: Any, results: Results
+    ) -> str | None:
         """Return the reason if the message is a dead letter."""
         value, key = message.value, message.key
         record = SKIP if value is None else self.decode_value(value)
         if record is SKIP:
             results.skipped += 1
             return None
+        if self.is_label:
+            record = self.label_source.restated(record, engine.settings)
+            key = None if self.label_source.id else key
         id = key
         if key is not None:
             if len(key) > MAX_KEY_BYTES:

@@ -1,8 +1,9 @@
-"""Before a worker joins: the app's topics, and its first state."""
+"""An app's start: its topics, its first state, and the options that could never work."""
 
-import logging
 from contextlib import closing
 
+from streamnb.engine import Engine, Settings
+from streamnb.errors import show
 from streamnb.snapshot import to_bytes
 
 from .app import Stopped, check_topics, create_missing
@@ -12,9 +13,10 @@ from .journal import Start
 from .port import END, STABLE_END, Client, Partition, Topic
 from .positions import check_same_journal
 from .restore import restore
+from .scoring import Results
 from .transactions import commit_state
 
-log = logging.getLogger(__name__)
+FIRST_EVENTS = 1000
 
 
 def partitions_of(topics: dict[str, Topic]) -> list[Partition]:
@@ -54,3 +56,31 @@ def check_origin(config: Config, fold: Fold) -> None:
             "--load never overwrites one: leave it out, or replace the model with "
             "`streamnb rollback`"
         )
+
+
+def check_can_be_labelled(config: Config, engine: Engine) -> None:
+    default = engine.settings.default_label
+    if default is not None and config.learn and not config.labels:
+        raise Stopped(
+            f"every event would be learned as the default label {show(default)}: give --labels "
+            "the topic that reports the other outcomes (it may be the input), or give --no-learn"
+        )
+
+
+class IdCheck:
+    """Stops a new app whose events have no ids, since its labels could never find them."""
+
+    def __init__(self, config: Config, is_new_app: bool) -> None:
+        self._is_open = is_new_app and config.labels is not None
+        self._events = 0
+
+    def see(self, results: Results, settings: Settings) -> None:
+        # Only an event with an id or a label leaves an entry.
+        self._is_open = self._is_open and len(results.entries) <= results.labels
+        self._events += len(results.predictions)
+        if self._is_open and self._events >= FIRST_EVENTS:
+            place = "message key" if settings.id_from_key else f"field {show(settings.id)}"
+            raise Stopped(
+                f"none of the first {self._events:,} events has an id in the {place}, so no label "
+                "could be joined to them: start a new --app with the right --id or --id-from-key"
+            )

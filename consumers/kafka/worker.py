@@ -56,6 +56,7 @@ class Worker:
         self.status = status or Status()
         self.id = f"{config.app.name}:{config.instance or os.urandom(8).hex()}"
         self.reporter = Reporter(config, self.status, clock)
+        self.id_check = startup.IdCheck(config, is_new_app=False)
         self.snapshotter = Snapshotter(client, config, self.status, clock, background)
         # Each of these is made when it is missing, and dropped when it cannot be trusted.
         self.fold: Fold | None = None
@@ -135,10 +136,11 @@ class Worker:
         fold = startup.restore_or_start(self.client, self.config, self.id)
         if not self.status.restores:
             startup.check_origin(self.config, fold)
+            self.id_check = startup.IdCheck(self.config, is_new_app=not fold.progress)
         self.journal = self.journal or self.client.reader()
         self.journal.read_from({self.config.app.journal: fold.position})
         self.status.restores += 1
-        log.info("restored model version %d", self._engine(fold).version)
+        self.reporter.restored(self._engine(fold))
         self.fold = fold
         return fold
 
@@ -151,6 +153,7 @@ class Worker:
                     f"{difference}: leave the option out, or change the stored state with "
                     "`streamnb export` and `streamnb rollback`"
                 )
+            startup.check_can_be_labelled(self.config, fold.engine)
             self.status.engine = fold.engine
         return fold.engine
 
@@ -168,6 +171,7 @@ class Worker:
         """Apply what is newly committed in the journal."""
         assert self.journal
         partition, deadline = self.config.app.journal, self.clock() + FOLD_SECONDS
+        before = fold.engine
         try:
             while self.clock() < deadline and (polled := self.journal.poll(64, timeout)):
                 for message in polled[partition]:
@@ -177,7 +181,8 @@ class Worker:
             self._forget(fold=True)
             raise OutOfRange("the journal no longer holds what this worker needs next") from None
         fold.position = max(fold.position, self.journal.position(partition))
-        self._engine(fold)
+        if (engine := self._engine(fold)) is not before:
+            log.info("rolled back to a model of %d examples", engine.model.core.examples)
 
     def _settle(self, fold: Fold) -> bool:
         """Give the batches that were learned ahead a moment to come back from the journal."""
@@ -243,6 +248,7 @@ class Worker:
         batch_id, learn_ahead = os.urandom(16), self.status.is_sole and self.config.learn
         try:
             results, taken = intake.score(self._engine(fold), learn_ahead)
+            self.id_check.see(results, self._engine(fold).settings)
             if not (news := intake.news()):
                 return results.interruption
             if learn_ahead:

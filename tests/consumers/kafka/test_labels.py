@@ -2,6 +2,9 @@
 
 import pytest
 
+from streamnb.consumers.kafka.app import Stopped
+from streamnb.consumers.label_source import LabelSource
+from streamnb.errors import BadInput
 from tests.consumers.kafka import judge
 from tests.consumers.kafka.rig import Rig, choices
 
@@ -73,3 +76,57 @@ def test_waiting_events_survive_a_restart():
     rig.serve()
     rig.send({"id": 1, "label": "a"}, "labels")
     assert rig.serve().status.engine.stats()["examples"] == 1
+
+
+@pytest.mark.parametrize("id_from_key", [False, True])
+def test_a_report_needs_no_label_field_and_may_have_an_id_of_its_own(id_from_key):
+    source = LabelSource(id="payment", meaning="fraud")
+    rig = Rig(1, 1, label_source=source, blueprint=choices(id_from_key=id_from_key))
+    worker = rig.start()
+    rig.send(judge.event(1, id=7), key=b"7")
+    rig.run()
+    rig.send({"id": "report-1", "payment": 7}, "labels", key=b"report-1")
+    rig.send({"id": "report-2"}, "labels")
+    rig.run()
+    assert list(worker.status.engine.model.classes_) == ["fraud"]
+    (letter,) = rig.dead_letters()
+    assert b"check --label-id" in dict(letter.headers)["streamnb.reason"]
+
+
+def test_a_default_label_needs_a_source_of_other_labels():
+    rig = Rig(blueprint=choices(default_label="fine"))
+    rig.send(judge.event(1, id=1))
+    rig.send({"id": 1, "label": "fraud"}, answered=False)
+    worker = rig.start()
+    with pytest.raises(Stopped, match="every event would be learned as the default label 'fine'"):
+        rig.run()
+    rig.kill(worker)
+    assert list(rig.serve(labels="in").status.engine.model.classes_) == ["fraud"]
+
+
+def test_a_new_app_whose_events_have_no_ids_stops_before_it_commits():
+    rig = Rig(1, 1)
+    for number in range(1000):
+        rig.send(judge.event(number, payment=number))
+    rig.start()
+    with pytest.raises(Stopped, match="none of the first 1,000 events has an id in the field 'id'"):
+        rig.run()
+    assert rig.predictions() == []
+
+
+def test_later_events_without_ids_stop_nothing():
+    rig = Rig(1, 1)
+    rig.send(judge.event(0, id=0))
+    rig.serve()
+    for number in range(1000):
+        rig.send(judge.event(number))
+    rig.serve()
+    assert len(rig.predictions()) == 1001
+
+
+def test_a_threshold_for_a_misspelled_class_stops_the_worker():
+    rig = Rig()
+    rig.send(judge.event(0, label="fraud"))
+    rig.serve()
+    with pytest.raises(BadInput, match="names 'Fraud', but the model's class is 'fraud'"):
+        rig.serve(blueprint=choices(thresholds={"Fraud": 0.2}))

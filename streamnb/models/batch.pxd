@@ -13,8 +13,8 @@ cpdef learn_rows(Core core, rows, list labels, const double[::1] weights)
 cpdef tuple score_rows(Core core, rows, str wanted)
 @cython.locals(i=Py_ssize_t)
 cdef int check_labels(Core core, list labels, const double[::1] weights) except -1
-@cython.locals(column=Py_ssize_t, gains="double[:, ::1]", empty="double[::1]")
-cdef scores_by_column(Core core, Matrix matrix, columns)
+@cython.locals(tokens=Matrix, column=Py_ssize_t, gains="double[:, ::1]", empty="double[::1]")
+cdef scores_by_token(Core core, Matrix matrix, columns)
 @cython.locals(column=Py_ssize_t)
 cdef int bind(Core core, Matrix matrix, columns) except -1
 @cython.locals(matrix=Matrix)

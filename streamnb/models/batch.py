@@ -69,8 +69,8 @@ def score_rows(
             matrix.check(core.row)
             columns = matrix.columns_in_use()
             bind(core, matrix, columns)
-            if matrix.sparse and core.classes.count > 0:
-                known = scores_by_column(core, matrix, columns)
+            if core.classes.count > 0:
+                known = scores_by_token(core, matrix, columns)
         has_scores = known is not None
         scores = floats(1, 1) if known is None else view(known)
         classes = 0 if wanted == "best" else core.classes.count
@@ -95,26 +95,30 @@ def score_rows(
         return list(core.classes.labels), used(best, count), used(table, count, classes)
 
 
-def scores_by_column(core: Core, matrix: Matrix, columns: list[int]) -> NDArray[Any] | None:
-    """A token model's score is a sum over tokens, so each column need be scored only once.
+def scores_by_token(core: Core, matrix: Matrix, columns: Any) -> NDArray[Any] | None:
+    """A count model's score is a sum over tokens, so each token need be scored only once.
 
     None where that saves nothing, or where the sums are too large to be exact.
     """
-    if len(matrix.values) < 2 * len(columns) or matrix.width * core.classes.count > 10**8:
+    tokens = core.as_tokens(matrix)
+    if tokens is None:
+        return None
+    columns = columns if tokens is matrix else range(tokens.width)
+    if len(tokens.values) < 2 * len(columns) or tokens.width * core.classes.count > 10**8:
         return None
     core.row.clear()
     core.score()
     empty = view(used(core.scores, core.classes.count).copy())
-    gains = floats(matrix.width + 1, core.classes.count)
+    gains = floats(tokens.width + 1, core.classes.count)
     for column in columns:
-        if matrix.slots[column] >= 0:
+        if tokens.slots[column] >= 0:
             core.row.clear()
-            core.row.push(matrix.slots[column], core.single_count())
+            core.row.push(tokens.slots[column], core.single_count())
             core.score()
             for c in range(core.classes.count):
                 gains[column, c] = core.scores[c] - empty[c]
     with np.errstate(invalid="ignore"):
-        scores = core.amounts(matrix.array) @ used(gains, matrix.width) + np.asarray(empty)
+        scores = core.amounts(tokens.array) @ used(gains, tokens.width) + np.asarray(empty)
     return scores if np.abs(scores).max(initial=0) < 1e6 and scores.size else None
 
 

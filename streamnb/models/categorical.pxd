@@ -3,6 +3,7 @@ from libc.stdint cimport uint64_t
 
 from ..stats.hashing cimport key_of, mixed, whole_key
 from ..stats.vocabulary cimport spelled
+from .matrix cimport Matrix
 from .multinomial cimport MultinomialCore
 from .row cimport as_dict
 
@@ -14,6 +15,10 @@ cdef class CategoricalCore(MultinomialCore):
     cdef int read(self, x) except -1
     cdef Py_ssize_t slot_of(self, name) except -2
     cdef int adopt_columns(self) except -1
+    @cython.locals(
+        slots="long long[::1]", starts="long long[::1]", size=Py_ssize_t, tokens=Matrix
+    )
+    cpdef as_tokens(self, Matrix matrix)
     cdef Py_ssize_t prepare(self) except -1
     cdef uint64_t key_for(self, name) except 0
     cdef Py_ssize_t open_name(self, uint64_t key, name) except -1

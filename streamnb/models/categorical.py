@@ -8,7 +8,7 @@ import cython
 import numpy as np
 
 from ..errors import BadInput, show
-from ..stats.arrays import grown, integers
+from ..stats.arrays import grown, integers, used, view
 from ..stats.keys import is_missing
 from .count_model import CountModel
 from .frames import Reads
@@ -101,6 +101,28 @@ class CategoricalCore(MultinomialCore):
                 row.size += 1
             else:
                 row.unknown.append(((self.fields.names[f], code), 1.0))
+
+    def as_tokens(self, matrix: Matrix) -> Matrix | None:
+        cells = matrix.count * matrix.width
+        if cells < 10_000 + 2 * self.vocabulary.count:
+            return None
+        from scipy.sparse import csr_array
+
+        slots = integers(cells, dtype=np.longlong)
+        starts = integers(matrix.count + 1, dtype=np.longlong)
+        size = 0
+        for i in range(matrix.count):
+            matrix.fill(i, self.row)
+            self.adopt_columns()
+            for entry in range(self.row.size):
+                slots[size + entry] = self.row.slots[entry]
+            size += self.row.size
+            starts[i + 1] = size
+        entries = np.ones(size), used(slots, size), np.asarray(starts)
+        shape = matrix.count, self.vocabulary.count
+        tokens = Matrix(csr_array(entries, shape), range(self.vocabulary.count))
+        tokens.slots = view(np.arange(self.vocabulary.count, dtype=np.int32))
+        return tokens
 
     def prepare(self) -> int:
         self.row.sort(self.vocabulary.count)

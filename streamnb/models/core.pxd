@@ -38,6 +38,7 @@ cdef class Core:
     cdef int advance(self) except -1
     cdef double unit_at(self, long long clock) noexcept
 
+    cpdef as_tokens(self, Matrix matrix)
     cpdef open_columns(self, Matrix matrix)
     cpdef add_zeros(self, Matrix matrix, weights)
     cdef Py_ssize_t slot_of(self, name) except -2

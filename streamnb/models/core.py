@@ -236,6 +236,10 @@ class Core:
     def adopt_columns(self) -> None:
         """Finish a row that a matrix filled."""
 
+    def as_tokens(self, matrix: Matrix) -> Matrix | None:
+        """The batch as a sparse matrix with a column for each token, if that is worth having."""
+        return matrix if matrix.sparse else None
+
     def single_count(self) -> float:
         """For sparse batches: a value that counts as one of a token."""
         return 1.0

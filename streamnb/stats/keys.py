@@ -6,10 +6,12 @@ from typing import Any
 
 import numpy as np
 
+NUMPY_SCALARS = (np.bool_, np.number, np.str_, np.bytes_)
+
 
 def plain(key: Any) -> Any:
     """A numpy scalar as the Python value that it equals; anything else as it is."""
-    if isinstance(key, np.bool_ | np.number | np.str_ | np.bytes_):
+    if isinstance(key, NUMPY_SCALARS):
         return key.item()
     if type(key) is tuple:
         return tuple([plain(part) for part in key])
@@ -27,7 +29,7 @@ def is_missing(value: Any) -> bool:
 def sort_key(key: Any) -> tuple[int, Any]:
     """Orders any mix of keys, the same way in every process."""
     key = plain(key)
-    if isinstance(key, int | float):
+    if isinstance(key, (int, float)):
         return 0, key
     if isinstance(key, str):
         return 1, key

@@ -9,6 +9,7 @@ cdef class Tally:
 
     @cython.locals(low=Py_ssize_t, high=Py_ssize_t, middle=Py_ssize_t)
     cdef Py_ssize_t position(self, double count) except -1
+    @cython.locals(position=Py_ssize_t, is_alone=bint, keeps_rank=bint)
     cpdef int move(self, double before, double after) except -1
     cdef int leave(self, Py_ssize_t position) except -1
     cdef int join(self, Py_ssize_t position, double count) except -1

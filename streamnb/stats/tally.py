@@ -33,10 +33,16 @@ class Tally:
 
     def move(self, before: float, after: float) -> None:
         """One token's count has changed."""
-        if before > 0:
-            self.leave(self.position(before))
-        if after > 0:
-            self.join(self.position(after), after)
+        position = self.position(before)
+        is_alone = before > 0 and self.repeats[position] == 1
+        keeps_rank = position + 1 >= self.size or after < self.counts[position + 1]
+        if is_alone and keeps_rank and after > before:
+            self.counts[position] = after
+        else:
+            if before > 0:
+                self.leave(position)
+            if after > 0:
+                self.join(self.position(after), after)
 
     def leave(self, position: int) -> None:
         self.tokens -= 1

@@ -170,7 +170,7 @@ class Vocabulary:
 
 def spelled(name: Any) -> bytes:
     """A token or category in the form that a vocabulary keeps."""
-    if type(name) is not str:
+    if type(name) is not str and type(name) is not int:
         name = plain(name)
     if isinstance(name, str):
         return name.encode("utf-8", "surrogatepass")

@@ -86,6 +86,17 @@ def test_arrays_frames_and_sparse_matrices_equal_their_rows(make, form):
 
 
 @every_variant
+def test_a_large_batch_of_codes_equals_its_rows(make):
+    rng = np.random.default_rng(0)
+    model, table = make(), rng.integers(6, size=(2000, 6))
+    model.learn_many(table[:40, :5] % 5, rng.choice(list("abc"), 40))  # So some codes are new.
+    found = model.predict_proba_many(table)
+    for row, line in zip(table[::20].tolist(), found[::20], strict=True):
+        expected = model.predict_proba_one(dict(enumerate(row)))
+        np.testing.assert_allclose(line, [expected[c] for c in model.classes_], rtol=1e-9)
+
+
+@every_variant
 @seeded
 def test_predicting_changes_nothing(make, seed):
     model, undisturbed = make(), taught(make(), stream(seed))

@@ -1,4 +1,4 @@
-"""What the engine and its snapshots cost: `python benchmarks/engine.py`.
+"""What the engine and its snapshots cost: `python -m benchmarks.engine`.
 
 Times are CPU time, so that other programs on the machine disturb them little.
 """

@@ -6,6 +6,7 @@ from ..stats.tally cimport Tally
 from ..stats.weights cimport remainder
 from .bag cimport BagReader
 from .counting cimport CountingCore
+from .matrix cimport Matrix
 
 
 cdef class BernoulliCore(CountingCore):
@@ -14,6 +15,7 @@ cdef class BernoulliCore(CountingCore):
     cdef list tallies
     cdef double[::1] all_off, always_on, unmet, stale
     cdef double threshold, background
+    cdef bint is_tallied
 
     @cython.locals(tally=Tally)
     cdef int refresh(self, Py_ssize_t c) except -1
@@ -23,6 +25,8 @@ cdef class BernoulliCore(CountingCore):
     @cython.locals(tally=Tally)
     cdef int add_absences(self) except -1
 
+    cpdef open_columns(self, Matrix matrix)
+    cpdef add_zeros(self, Matrix matrix, weights)
     cdef int read(self, x) except -1
     cdef double single_count(self) noexcept
     cdef double amount(self, double value) noexcept

@@ -6,6 +6,7 @@ from typing import Any
 
 import cython
 import numpy as np
+from numpy.typing import NDArray
 
 from ..stats.arrays import State, floats, grown
 from ..stats.log_sums import LogSums
@@ -15,6 +16,7 @@ from .core import never_learned
 from .count_model import TokenModel
 from .counting import CountingCore
 from .frames import Reads
+from .matrix import Matrix
 from .settings import Priors, number
 from .smoothing import Method, smoothing_settings
 
@@ -75,6 +77,7 @@ class BernoulliCore(CountingCore):
         self.unmet = floats(2)
         self.stale = floats(2)
         self.background = 0.0
+        self.is_tallied = True
         CountingCore.__init__(self, settings, True, False)
 
     def read(self, x: Any) -> None:
@@ -90,7 +93,19 @@ class BernoulliCore(CountingCore):
         on = (array.data > self.threshold).astype(np.float64)
         return type(array)((on, array.indices, array.indptr), shape=array.shape)
 
+    def open_columns(self, matrix: Matrix) -> None:
+        CountingCore.open_columns(self, matrix)
+        # Past this size, tallying afresh is quicker than following each count.
+        self.is_tallied &= matrix.array.nnz < 2 * self.counts.filled + matrix.width
+
+    def add_zeros(self, matrix: Matrix, weights: NDArray[np.float64]) -> None:
+        CountingCore.add_zeros(self, matrix, weights)
+        if not self.is_tallied:
+            self.retally()
+
     def prepare(self) -> int:
+        if not self.is_tallied:  # A batch was interrupted.
+            self.retally()
         pseudocount, background = self.smoothing.alpha * self.unit, 0.0
         if self.smoothing.uses_background and self.counts.kinds[0] > 0:
             chances = self.classes.weights.total() * self.counts.kinds[0]
@@ -170,8 +185,9 @@ class BernoulliCore(CountingCore):
         CountingCore.add_row(self, c, weight)
 
     def changed(self, slot: int, c: int, before: float, after: float) -> None:
-        tally = self.tallies[c]
-        tally.move(before, after)
+        if self.is_tallied:
+            tally = self.tallies[c]
+            tally.move(before, after)
 
     def check_removal(self, c: int, weight: float, last: bool) -> None:
         CountingCore.check_removal(self, c, weight, last)
@@ -191,6 +207,7 @@ class BernoulliCore(CountingCore):
         starts = np.searchsorted(counts["owners"][order], np.arange(1, self.classes.count + 1))
         parts = np.split(counts["amounts"][order], starts)
         self.tallies = [Tally(parts[c]) for c in range(self.classes.count)]
+        self.is_tallied = True
         np.asarray(self.stale).fill(1.0)
 
     def resize(self) -> None:

@@ -167,9 +167,11 @@ def large_model(kind):
     ]
 
 
-def import_seconds(modules):
+def import_seconds(modules, cache):
+    """From cached bytecode, as after `pip install`, whatever the environment says of writing it."""
     timed = f"import time; t = time.thread_time(); import {modules}; print(time.thread_time() - t)"
-    return float(subprocess.check_output([sys.executable, "-c", timed]))
+    command = [sys.executable, "-E", "-X", f"pycache_prefix={cache}", "-c", timed]
+    return float(subprocess.check_output(command))
 
 
 def main():
@@ -191,7 +193,9 @@ def main():
         ["Model", "MB", "`capture` (to a copy)", "Save (to pickle)", "Load (to pickle)"],
         map(large_model, ["auto", "gaussian", "multinomial"]),
     )
-    rounds = [(import_seconds("streamnb"), import_seconds("numpy, river.base")) for _ in range(9)]
+    with tempfile.TemporaryDirectory() as cache:
+        sides = "streamnb", "numpy, river.base"
+        rounds = [[import_seconds(side, cache) for side in sides] for _ in range(9)]
     ours, base = (statistics.median(times) * 1e3 for times in zip(*rounds, strict=True))
     show(
         "ms to import",

@@ -35,6 +35,8 @@ cdef class Core:
     cdef int score_term(self, Py_ssize_t term) except -1
     @cython.locals(best=Py_ssize_t)
     cdef Py_ssize_t top(self) except -2
+    @cython.final
+    cdef inline bint ties(self, Py_ssize_t c, Py_ssize_t other) except -1
     cdef int advance(self) except -1
     cdef double unit_at(self, long long clock) noexcept
 

@@ -59,7 +59,9 @@ class Core:
         total = 0.0
         for c in range(self.classes.count):
             gap = self.scores[c] - self.scores[best]
-            self.probabilities[c] = 1.0 if c == best else exp(gap) if gap > -746 else 0.0
+            if c == best or self.ties(c, best):
+                gap = 0.0
+            self.probabilities[c] = 1.0 if gap == 0 else exp(gap) if gap > -746 else 0.0
             total += self.probabilities[c]
         for c in range(self.classes.count):
             self.probabilities[c] /= total
@@ -109,11 +111,16 @@ class Core:
     def top(self) -> int:
         best = 0
         for c in range(1, self.classes.count):
-            if self.scores[c] > self.scores[best] or (
-                self.scores[c] == self.scores[best] > -inf and self.classes.precedes(c, best)
-            ):
+            if self.ties(c, best):
+                best = c if self.classes.precedes(c, best) else best
+            elif self.scores[c] > self.scores[best]:
                 best = c
         return best
+
+    def ties(self, c: int, other: int) -> bool:
+        """Equal but for rounding, which differs with the order that a score was summed in."""
+        gap = fabs(self.scores[c] - self.scores[other])
+        return gap < 1e-7 and gap < 1e-13 * (1 + fabs(self.scores[other]))
 
     def learn(self, y: Any, w: float) -> None:
         """Learn the row, or refuse it and change nothing. `w` has passed `row_weight`."""

@@ -64,7 +64,7 @@ def are_codes(table: NDArray[Any]) -> bool:
     if (
         table.dtype.kind not in "iuf"
         or table.size == 0
-        or not 0 <= table.min() <= table.max() < 2**53
+        or not 0 <= table.min().item() <= table.max().item() < 2**53
     ):
         return False
     return table.dtype.kind != "f" or bool(np.all(table == np.floor(table)))

@@ -1,8 +1,10 @@
+import itertools
 import math
 
 import numpy as np
 import pandas as pd
 import pytest
+import scipy.sparse
 
 from streamnb import BadInput, BernoulliNB, CategoricalNB, ComplementNB, MultinomialNB
 from tests.models.support import exactly, frozen, red_and_blue, refused, taught, three_to_one
@@ -196,3 +198,25 @@ def test_describe_ranks_the_telling_tokens():
     telling = taught(MultinomialNB(), rows).describe()["telling"]
     assert list(telling["spam"]) == ["cash", "prize"]
     assert next(iter(telling["ham"])) == "lunch"
+
+
+@pytest.mark.parametrize("kind", COUNT_MODELS)
+def test_a_tie_goes_to_the_first_label_however_it_was_rounded(kind):
+    rng, rows = np.random.default_rng(0), np.array(list(itertools.product([0, 1], repeat=4)))
+    form, ties = np.asarray if kind is CategoricalNB else scipy.sparse.csr_array, 0
+    for _ in range(15):
+        model = kind()
+        model.learn_many(rng.integers(2, size=(3, 4)), [2, 0, 1])
+        chances = model.predict_proba_many(rows).round(9)
+        ties += np.sum(np.sort(chances)[:, 1] == chances.max(axis=1))
+        expected = chances.argmax(axis=1).tolist()
+        assert [model.predict_one(dict(enumerate(row))) for row in rows.tolist()] == expected
+        assert model.predict_many(form(np.tile(rows, (200, 1))))[:16].tolist() == expected
+    assert ties > 10
+
+
+@pytest.mark.filterwarnings("error")
+def test_codes_may_be_half_floats():
+    model = CategoricalNB()
+    model.learn_many(np.array([[0], [1]], np.float16), ["a", "b"])
+    assert model.predict_one({0: 1}) == "b"

@@ -33,6 +33,11 @@ class Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     def __init__(self, model: Model | None = None) -> None:
         self.model = model
 
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.sparse = tags.input_tags.allow_nan = True
+        return tags
+
     def set_params(self, **params: Any) -> Self:
         """A model's settings are fixed, so `model__alpha` and the like build a new one."""
         nested = {name: params.pop(name) for name in list(params) if name.startswith("model__")}
@@ -52,18 +57,30 @@ class Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     def predict_proba(self, X: Any) -> NDArray[np.float64]:
         check_is_fitted(self, "model_")
-        known = np.asarray(self.model_.predict_proba_many(self._named(X, reset=False)))
-        table = np.zeros((len(known), len(self.classes_)))
-        table[:, np.searchsorted(self.classes_, self.model_.classes_)] = known
-        return table
+        return self._widened(self.model_.predict_proba_many(self._named(X, reset=False)), 0.0)
 
     def predict_log_proba(self, X: Any) -> NDArray[np.float64]:
-        with np.errstate(divide="ignore"):
-            return np.log(self.predict_proba(X))
+        """Finite also where a probability is too small for a float."""
+        check_is_fitted(self, "model_")
+        X = self._named(X, reset=False)
+        with np.errstate(divide="ignore", invalid="ignore"):
+            logs = np.log(np.asarray(self.model_.predict_proba_many(X)))
+            is_tiny = logs < -700
+            if is_tiny.any():
+                joint = np.asarray(self.model_.joint_log_likelihood_many(X))
+                exact = joint - joint.max(axis=1, keepdims=True) + logs.max(axis=1, keepdims=True)
+                logs = np.where(is_tiny & (exact < -700), exact, logs)
+        return self._widened(logs, -np.inf)
 
     def predict(self, X: Any) -> NDArray[Any]:
         best = self.predict_proba(X).argmax(axis=1)
         return np.asarray(self.classes_[best])
+
+    def _widened(self, known: Any, unlearned: float) -> NDArray[np.float64]:
+        """With a column also for each class that was declared and has not come yet."""
+        table = np.full((len(known), len(self.classes_)), unlearned)
+        table[:, np.searchsorted(self.classes_, self.model_.classes_)] = known
+        return table
 
     def _learn(self, X: Any, y: Any, classes: Any, weights: Any, afresh: bool) -> Self:
         y = column_or_1d(y, warn=True)

@@ -2,8 +2,10 @@ import numpy as np
 import pytest
 from sklearn import naive_bayes
 from sklearn.datasets import load_iris
+from sklearn.ensemble import BaggingClassifier
 from sklearn.exceptions import NotFittedError
 from sklearn.feature_extraction.text import CountVectorizer
+from sklearn.feature_selection import SequentialFeatureSelector
 from sklearn.model_selection import GridSearchCV, cross_val_score
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
@@ -74,3 +76,20 @@ def test_mistakes_are_named():
         Classifier().fit(X, y).predict(X[:, :2])
     with pytest.raises(ValueError, match="not in classes"):
         Classifier().partial_fit(X, y, classes=[0, 1])
+
+
+def test_log_probabilities_of_long_documents_stay_finite():
+    counts = np.array([[1000, 0], [0, 1000], [3, 2]])
+    ours, theirs = (
+        model.fit(counts[:2], [0, 1]).predict_log_proba(counts)
+        for model in (Classifier(MultinomialNB()), naive_bayes.MultinomialNB())
+    )
+    np.testing.assert_allclose(ours, theirs, atol=1e-9)
+
+
+def test_wrappers_let_missing_values_through():
+    gappy = np.where(np.arange(X.size).reshape(X.shape) % 7 == 0, np.nan, X)
+    model = Classifier(GaussianNB())
+    assert BaggingClassifier(model, random_state=0).fit(gappy, y).score(gappy, y) > 0.9
+    selector = SequentialFeatureSelector(model, n_features_to_select=2).fit(gappy, y)
+    assert selector.get_support()[3]

@@ -185,7 +185,7 @@ def main():
     )
     show(
         "A table of waiting events, each of 20 numbers and an id of 32 characters",
-        ["Events", "100,000", "1,000,000", "Ratio"],
+        ["Events", "100,000", "1,000,000", "Grows by"],
         [[n, f"{small[n]:.2f}", f"{large[n]:.2f}", f"{large[n] / small[n]:.1f}x"] for n in small],
     )
     show(
@@ -199,7 +199,7 @@ def main():
     ours, base = (statistics.median(times) * 1e3 for times in zip(*rounds, strict=True))
     show(
         "ms to import",
-        ["`streamnb`", "`numpy, river.base`", "Ratio"],
+        ["`streamnb`", "`numpy, river.base`", "Slower by"],
         [[f"{ours:.0f}", f"{base:.0f}", f"{ours / base:.2f}x"]],
     )
 

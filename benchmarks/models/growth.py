@@ -101,7 +101,7 @@ def peak_megabytes() -> float:
 
 
 def tails() -> None:
-    columns = "Records", "Median, µs", "p99.9 over it", "Longest, ms", "Process, MB"
+    columns = "Records", "Median, µs", "p99.9 / median", "Longest, ms", "Process, MB"
     heading("Records that keep bringing new words and ids", "Model", *columns)
     for kind, count in [*[(kind, 1_000_000) for kind in MODELS], ("auto", 10_000_000)]:
         with ProcessPoolExecutor(1, get_context("forkserver")) as pool:

@@ -77,14 +77,15 @@ def rare_classes(names: list[str]) -> None:
 
 
 def drift(names: list[str]) -> None:
-    columns = "Repeat the last label", "No half-life", "half_life=1000", "The same, labels late"
+    columns = "Repeat the last label", "No half-life", "half_life=1000"
+    columns += "Labels 500 late, no half-life", "Late, half_life=1000"
     heading("Drift: accuracy on streams whose labels come in runs", "Stream", *columns)
     for name in names:
         rows = read_stream(name)
         labels = [y for _, y in rows]
         repeats = fmean(a == b for a, b in itertools.pairwise(labels))
         if repeats > 0.1 + sum((n / len(rows)) ** 2 for n in Counter(labels).values()):
-            runs = [(None, "prompt"), (1000, "prompt"), (1000, "late")]
+            runs = [(h, order) for order in ("prompt", "late") for h in (None, 1000)]
             scores = [score(NaiveBayes(half_life=h), rows, order).accuracy for h, order in runs]
             row(name, *[f"{value:.3f}" for value in (repeats, *scores)])
 

@@ -10,7 +10,7 @@ import click
 from streamnb.engine.settings import Settings
 
 from ..kafka.clients.tuning import collect_less_often
-from ..kafka.config import Config
+from ..kafka.config import Config, topic_of_labels
 from ..kafka.worker import Worker
 from ..label_source import LabelSource
 from .choices import Choices
@@ -76,7 +76,7 @@ def command(
     **settings: Any,
 ) -> None:
     """Predict and learn from a Kafka topic, exactly once."""
-    label_topic = None if settings["labels"] == settings["input"] else settings["labels"]
+    label_topic = topic_of_labels(settings["input"], settings["labels"])
     check_has_labels(label_source, label_topic is not None)
     with monitoring.watching(settings["app"].name, settings["instance"]) as status:
 

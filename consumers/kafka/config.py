@@ -69,9 +69,13 @@ class Config:
 
     @property
     def label_topic(self) -> str | None:
-        """The topic that holds labels and no events."""
-        return None if self.labels == self.input else self.labels
+        return topic_of_labels(self.input, self.labels)
 
     @property
     def sources(self) -> list[str]:
         return [self.input, self.label_topic] if self.label_topic else [self.input]
+
+
+def topic_of_labels(input: str, labels: str | None) -> str | None:
+    """The topic that holds labels and no events."""
+    return None if labels == input else labels

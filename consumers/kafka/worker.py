@@ -247,8 +247,9 @@ class Worker:
         assert self.producer
         batch_id, learn_ahead = os.urandom(16), self.status.is_sole and self.config.learn
         try:
-            results, taken = intake.score(self._engine(fold), learn_ahead)
-            self.id_check.see(results, self._engine(fold).settings)
+            engine = self._engine(fold)
+            results, taken = intake.score(engine, learn_ahead)
+            self.id_check.see(results, engine.settings)
             if not (news := intake.news()):
                 return results.interruption
             if learn_ahead:

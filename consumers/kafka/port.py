@@ -8,7 +8,7 @@ import msgspec
 from streamnb.errors import StreamnbError
 
 Partition = tuple[str, int]
-Headers = Sequence[tuple[str, bytes]]
+Headers = Sequence[tuple[str, bytes]]  # a null value is read as an empty one
 
 # What `Client.offsets` takes in place of a time. The first two are Kafka's own values.
 END = -1  # the high watermark, which counts open transactions
@@ -41,7 +41,7 @@ class Message(msgspec.Struct, gc=False):
     timestamp: int  # milliseconds since 1970, or -1
     key: bytes | None
     value: bytes | None
-    headers: Headers = ()  # filled in only by `reader(headers=True)`
+    headers: Headers = ()  # a member's always, and a reader's with `headers=True`
 
 
 Polled = dict[Partition, list[Message]]
@@ -106,7 +106,14 @@ class Producer(Protocol):
         timestamp: int | None = None,
     ) -> None: ...
 
-    def send_many(self, topic: str, keys: list[bytes | None], values: list[bytes]) -> None: ...
+    def send_many(
+        self,
+        topic: str,
+        keys: list[bytes | None],
+        values: list[bytes],
+        headers: Sequence[Headers] | None = None,
+    ) -> None:
+        """`headers`, if given, has those of each message."""
 
     def flush(self) -> None:
         """Wait for everything sent, and raise unless all of it was acknowledged."""

@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
+from operator import methodcaller
 from typing import Any
 
 import confluent_kafka as ck
@@ -34,6 +35,10 @@ REFUSALS = {
     "SASL_AUTHENTICATION_FAILED",
     "TOPIC_EXCEPTION",
 }
+
+# If a header's name is not UTF-8, `headers()` returns a broken list with an exception pending.
+# A plain call would let both through; this one raises SystemError.
+_headers_of = methodcaller("headers")
 
 
 def _failure(error: KafkaError, context: str = "") -> port.KafkaFailure:
@@ -108,9 +113,14 @@ class ConfluentReader:
             if raw.partition() != number or raw.topic() != topic:
                 topic, number = raw.topic(), raw.partition()
                 messages = polled.setdefault((topic, number), [])
-            messages.append(Message(raw.offset(), raw.timestamp()[1], raw.key(), raw.value()))
-            if self._headers:
-                messages[-1].headers = raw.headers() or ()
+            try:
+                found = self._headers and _headers_of(raw)
+            except SystemError:
+                found = None
+            headers = [(name, value or b"") for name, value in found] if found else ()
+            messages.append(
+                Message(raw.offset(), raw.timestamp()[1], raw.key(), raw.value(), headers)
+            )
         return polled
 
     def position(self, partition: Partition) -> int:
@@ -127,7 +137,7 @@ class ConfluentMember(ConfluentReader):
     _harmless = ()
 
     def __init__(self, config: dict[str, Any], topics: Sequence[str]) -> None:
-        super().__init__(config)
+        super().__init__(config, headers=True)
         self.assignment: Assignment | None = None
         self._is_onlooker = not topics
         if topics:
@@ -216,13 +226,22 @@ class ConfluentProducer:
             context = f" (sending {len(value or b'')} bytes to {topic})"
             raise (self._failures or [_failure(exception.args[0], context)])[0] from exception
 
-    def send_many(self, topic: str, keys: list[bytes | None], values: list[bytes]) -> None:
+    def send_many(
+        self,
+        topic: str,
+        keys: list[bytes | None],
+        values: list[bytes],
+        headers: Sequence[Headers] | None = None,
+    ) -> None:
         produce = self._producer.produce
-        for key, value in zip(keys, values, strict=True):
+        for key, value, own in zip(keys, values, headers or [()] * len(keys), strict=True):
             try:
-                produce(topic, value, key)
+                if own:
+                    produce(topic, value, key, headers=list(own))
+                else:
+                    produce(topic, value, key)
             except (BufferError, KafkaException):
-                self.send(topic, key, value)
+                self.send(topic, key, value, own)
 
     def flush(self) -> None:
         with _translated():

@@ -92,7 +92,13 @@ class PythonReader:
         headers = self._headers
         return {
             (topic, number): [
-                Message(r.offset, r.timestamp, r.key, r.value, r.headers if headers else ())
+                Message(
+                    r.offset,
+                    r.timestamp,
+                    r.key,
+                    r.value,
+                    [(n, v or b"") for n, v in r.headers] if headers and r.headers else (),
+                )
                 for r in records
             ]
             for (topic, number), records in received.items()
@@ -115,7 +121,7 @@ class PythonMember(PythonReader, kafka.ConsumerRebalanceListener):  # type: igno
     def __init__(
         self, config: dict[str, Any], topics: Sequence[str], client: "PythonClient"
     ) -> None:
-        super().__init__(config)
+        super().__init__(config, headers=True)
         self.assignment: Assignment | None = None
         self._latest: Assignment | None = None
         self._joining: Future[Any] | None = None
@@ -227,9 +233,15 @@ class PythonProducer:
             raise _send_failure(error, topic, value) from error
         self._sends.append((topic, value, sent))
 
-    def send_many(self, topic: str, keys: list[bytes | None], values: list[bytes]) -> None:
-        for key, value in zip(keys, values, strict=True):
-            self.send(topic, key, value)
+    def send_many(
+        self,
+        topic: str,
+        keys: list[bytes | None],
+        values: list[bytes],
+        headers: Sequence[Headers] | None = None,
+    ) -> None:
+        for key, value, own in zip(keys, values, headers or [()] * len(keys), strict=True):
+            self.send(topic, key, value, own)
 
     def flush(self) -> None:
         with suppress(errors.KafkaTimeoutError):

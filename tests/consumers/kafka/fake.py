@@ -237,11 +237,11 @@ class FakeProducer:
         self.transaction = Transaction(self.cluster.now)
 
     def send(self, topic, key, value, headers=(), partition=None, timestamp=None):
-        self.queue.append((topic, key, value, list(headers), partition, timestamp))
+        self.queue.append((topic, key, value, list(headers) or (), partition, timestamp))
 
-    def send_many(self, topic, keys, values):
-        for key, value in zip(keys, values, strict=True):
-            self.send(topic, key, value)
+    def send_many(self, topic, keys, values, headers=None):
+        for key, value, own in zip(keys, values, headers or [()] * len(keys), strict=True):
+            self.send(topic, key, value, own)
 
     def deliver(self):
         while self.queue:

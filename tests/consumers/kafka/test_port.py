@@ -89,6 +89,18 @@ def test_a_message_arrives_whole(client, topic, producer):
     assert [(m.key, m.value) for m in rest] == [(b"tombstone", None), (None, b""), (b"j", b"w")]
 
 
+def test_a_member_gets_the_headers_of_each_message(client, topic, producer, keep):
+    plain, partition = producer(), (topic, 0)
+    headers = [[("a", b"1"), ("a", b"\xff"), ("empty", b"")], (), [("b", b"2")]]
+    plain.send_many(topic, [None] * 3, [b"0", b"1", b"2"], headers)
+    plain.flush()
+    share_out(member := keep(client.member(unique("group"), [topic])))
+    member.read_from({partition: 0})
+    read = []
+    eventually(lambda: read.extend(member.poll(10, 0.05).get(partition, ())) or len(read) == 3)
+    assert [message.headers for message in read] == headers
+
+
 def test_offsets_by_time_and_a_range(client, topic, producer, keep):
     plain, partition, epoch = producer(), (topic, 0), NOW
     for n in range(5):
@@ -257,8 +269,18 @@ def test_a_header_whose_name_is_not_utf8_stalls_nothing(name, broker, keep):
     writer = keep(keep(connect(broker.address, "kafka-python")).producer())
     writer.send(topic, b"k", b"odd", [(Latin("größe"), b"1")])
     send(writer, topic, b"next")
-    read = read_range(keep(client.reader()), {(topic, 0): 0}, {(topic, 0): 2})
+    read = read_range(keep(client.reader(headers=True)), {(topic, 0): 0}, {(topic, 0): 2})
     assert [value for _, messages in read for value in values(messages)] == [b"odd", b"next"]
+
+
+@pytest.mark.parametrize("name", REAL)
+def test_a_null_header_is_read_as_an_empty_one(name, broker, keep):
+    client = keep(connect(broker.address, name))
+    topic = new_topic(client)
+    writer = keep(keep(connect(broker.address, "confluent-kafka")).producer())
+    writer.send(topic, None, b"v", [("null", None)])
+    writer.flush()
+    assert read_all(client, topic)[0].headers == [("null", b"")]
 
 
 @pytest.mark.broker

@@ -68,7 +68,7 @@ def write(subject: Model | Engine | EngineState, file: BinaryIO, extra: Any = No
 
 def read(file: BinaryIO, name: str) -> Snapshot:
     try:
-        return from_frames(read_frames(file, name))
+        return from_frames(*read_frames(file, name))
     except SnapshotError:
         raise
     except UNREADABLE as error:

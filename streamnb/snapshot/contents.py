@@ -13,6 +13,7 @@ from ..engine.ledger import Ledger
 from ..engine.packing import pack, unpack
 from ..errors import BadInput, show
 from ..models import Model, from_state
+from .migration import migrated
 
 
 class Snapshot(NamedTuple):
@@ -31,8 +32,8 @@ def to_frames(subject: Model | Engine | EngineState, extra: Any) -> Iterator[byt
     yield from state.encoded_events()
 
 
-def from_frames(frames: Iterator[bytes]) -> Snapshot:
-    head = unpack(next(frames, b""))
+def from_frames(version: int, frames: Iterator[bytes]) -> Snapshot:
+    head = migrated(unpack(next(frames, b"")), version)
     if head["engine"] is None:
         return Snapshot(from_state(head["model"]), head["extra"])
     ledger = msgspec.convert(head["engine"], Ledger)

@@ -11,7 +11,7 @@ from typing import BinaryIO
 from ..errors import StreamnbError
 
 MAGIC = b"\x89STRMNB\n"
-FORMAT = 1
+FORMAT = 2
 HEADER = struct.Struct("<8sI")
 LENGTH = struct.Struct("<Q")
 CHECKSUM_BYTES = 32
@@ -37,15 +37,20 @@ def write_frames(file: BinaryIO, frames: Iterable[bytes]) -> None:
     file.write(checksum.digest())
 
 
-def read_frames(file: BinaryIO, name: str) -> Iterator[bytes]:
-    """Yields nothing until the whole file has been verified."""
-    for start, length in verified_frames(file, name):
-        file.seek(start)
-        yield file.read(length)
+def read_frames(file: BinaryIO, name: str) -> tuple[int, Iterator[bytes]]:
+    """The file's format and its frames, once all of it has been verified."""
+    version, places = verified_frames(file, name)
+
+    def frames() -> Iterator[bytes]:
+        for start, length in places:
+            file.seek(start)
+            yield file.read(length)
+
+    return version, frames()
 
 
-def verified_frames(file: BinaryIO, name: str) -> list[tuple[int, int]]:
-    """The start and length of each frame."""
+def verified_frames(file: BinaryIO, name: str) -> tuple[int, list[tuple[int, int]]]:
+    """The file's format, and the start and length of each frame."""
     size = file.seek(0, os.SEEK_END)
     file.seek(0)
     header = file.read(HEADER.size)
@@ -60,10 +65,10 @@ def verified_frames(file: BinaryIO, name: str) -> list[tuple[int, int]]:
     if len(header) < HEADER.size:
         raise cut_short
     version = HEADER.unpack(header)[1]
-    if version > FORMAT:
+    if not 1 <= version <= FORMAT:
         raise SnapshotError(
-            f"{name} has snapshot format {version}, and this streamnb reads format {FORMAT}: "
-            "upgrade streamnb"
+            f"{name} has snapshot format {version}, and this streamnb reads formats 1 to {FORMAT}: "
+            + ("upgrade streamnb" if version else "no streamnb wrote it, so copy it again")
         )
 
     frames = []
@@ -88,4 +93,4 @@ def verified_frames(file: BinaryIO, name: str) -> list[tuple[int, int]]:
             f"{name} is damaged, as its checksum does not match: "
             "copy it again, or use an earlier snapshot"
         )
-    return frames
+    return version, frames

@@ -131,7 +131,7 @@ def run(rounds, seed):
         entries = [engine.process(record).entry for record in records[:60]]
         entries = [encode_entry(entry) for entry in entries if entry]
         whole = to_bytes(engine)
-        frames = list(read_frames(io.BytesIO(whole), kind))
+        frames = list(read_frames(io.BytesIO(whole), kind)[1])
         for _ in range(rounds):
             changed, at = list(frames), rng.choice([0, 0, 1])
             changed[at] = mutated(frames[at], rng)

@@ -140,7 +140,8 @@ def test_every_cut_and_every_changed_byte_is_refused():
     ("change", "message"),
     [
         (lambda data: b'{"v": 1}\n', "not a streamnb snapshot"),
-        (lambda data: data[:8] + struct.pack("<I", 2) + data[12:], "format 2.*upgrade"),
+        (lambda data: data[:8] + struct.pack("<I", 3) + data[12:], "format 3.*upgrade"),
+        (lambda data: data[:8] + struct.pack("<I", 0) + data[12:], "format 0.*1 to 2"),
     ],
 )
 def test_foreign_and_newer_files_are_refused_by_name(change, message, tmp_path):

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import functools
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from streamnb.engine.settings import Settings
 
     from ..kafka.config import Decoder
+    from ..label_source import LabelSource
     from .cluster import Cluster
 
 # How long a command that ends waits for a registry that is down.
@@ -29,8 +30,9 @@ class Formats:
         self,
         cluster: Cluster,
         settings: Callable[[], Settings],
-        labels: tuple[str | None, ...] = (),
+        labels: Collection[str | None] = (),
         patience: float | None = None,
+        label_source: LabelSource | None = None,
     ) -> Callable[[str], Decoder]:
         """Gives each topic's decoder. `labels` are the topics of labels.
 
@@ -43,7 +45,9 @@ class Formats:
         return lambda topic: codecs.decoder(
             settings,
             registry,
+            topic=topic,
             is_labels=topic in labels,
+            label_source=label_source,
             text_field=self.text_field,
             integer_keys=self.integer_keys,
         )

@@ -6,6 +6,7 @@ from collections.abc import Callable
 
 from streamnb.engine.settings import Settings
 
+from ...label_source import LabelSource
 from ..config import Decoder
 from .messages import MessageReader, integer_key
 from .registry import Registry
@@ -17,12 +18,15 @@ def decoder(
     settings: Callable[[], Settings],
     registry: Registry | None = None,
     *,
+    topic: str = "",
     is_labels: bool = False,
+    label_source: LabelSource | None = None,
     text_field: str | None = None,
     integer_keys: bool = False,
 ) -> Decoder:
     """The decoder of one topic. `settings` gives the engine's, which a rollback can change."""
-    reader = MessageReader(settings, registry, is_labels, text_field)
+    labels = (label_source or LabelSource()) if is_labels else None
+    reader = MessageReader(settings, registry, labels, text_field)
     event = reader.value if text_field is None else reader.text
     return Decoder(
         reader.label if is_labels else event, integer_key if integer_keys else reader.key

@@ -8,14 +8,15 @@ cdef frozenset CODED, ENVELOPE_FIELDS
 cdef int MAX_DEPTH
 
 @cython.locals(fields=dict)
-cpdef unwrapped(record, settings)
+cpdef unwrapped(record, settings, labels=*)
 @cython.locals(fields=dict)
 cpdef payload_of(record)
 cdef coded_parts(dict schema, int depth)
 cdef spelled_out(value, parts)
 cdef bint is_change(dict fields) except -1
-cdef flattened_row(dict fields, settings)
-cdef changed_row(operation, before, after, settings)
+cdef flattened_row(dict fields, settings, labels)
+cdef changed_row(operation, before, after, settings, labels)
 cdef row_in(state)
-cdef label_in(after, before, settings)
+cdef labelling(row, settings, labels)
+cdef label_in(after, settings)
 cdef value_at(row, name)

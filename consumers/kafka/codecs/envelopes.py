@@ -16,6 +16,7 @@ from streamnb.engine.settings import Settings
 from streamnb.errors import BadInput, show
 from streamnb.limits import MAX_DEPTH
 
+from ...label_source import LabelSource
 from ..config import SKIP
 from .logical import CODED, from_connect, from_mongodb
 
@@ -29,16 +30,22 @@ ENVELOPE_FIELDS = frozenset(
 )
 
 
-def unwrapped(record: Any, settings: Callable[[], Settings]) -> Any:
-    """The record itself, unless it is an envelope. SKIP if that holds nothing of use."""
+def unwrapped(
+    record: Any, settings: Callable[[], Settings], labels: LabelSource | None = None
+) -> Any:
+    """The record itself, unless it is an envelope. SKIP if that holds nothing of use.
+
+    `labels` is given for a topic or a file that holds only labels.
+    """
     record = payload_of(record)
     if type(record) is not dict:
         return record
     fields: dict[str, Any] = record
     if "op" in fields and is_change(fields):
-        return changed_row(fields["op"], fields.get("before"), fields.get("after"), settings)
+        before, after = fields.get("before"), fields.get("after")
+        return changed_row(fields["op"], before, after, settings, labels)
     if "__deleted" in fields or "__op" in fields:
-        return flattened_row(fields, settings)
+        return flattened_row(fields, settings, labels)
     return fields
 
 
@@ -105,7 +112,7 @@ def is_change(fields: dict[str, Any]) -> bool:
     return has_row and ENVELOPE_FIELDS.issuperset(fields)
 
 
-def flattened_row(fields: dict[str, Any], settings: Callable[[], Settings]) -> Any:
+def flattened_row(fields: dict[str, Any], settings: Any, labels: Any) -> Any:
     """What Debezium's ExtractNewRecordState leaves: the row, and its own fields beginning `__`."""
     if fields.get("__deleted") in (True, "true"):
         return SKIP
@@ -113,20 +120,24 @@ def flattened_row(fields: dict[str, Any], settings: Callable[[], Settings]) -> A
     kept = (names.id, names.time, names.label, names.weight)
     row = {}
     for name, value in fields.items():
-        if not name.startswith("__") or name in kept:
+        if not name.startswith("__") or name in kept or labels is not None:
             row[name] = value
     operation = fields.get("__op")
-    return changed_row(operation if operation in OPERATIONS else "c", None, row, settings)
+    return changed_row(operation if operation in OPERATIONS else "c", None, row, settings, labels)
 
 
-def changed_row(operation: Any, before: Any, after: Any, settings: Callable[[], Settings]) -> Any:
+def changed_row(operation: Any, before: Any, after: Any, settings: Any, labels: Any) -> Any:
     if operation not in ("c", "r", "u"):
         return SKIP
     if operation != "u":
         return row_in(after)
     if after is None:
         raise BadInput("the update has no row in `after`: have Debezium capture whole rows")
-    return label_in(row_in(after), None if before is None else row_in(before), settings())
+    after, before, names = row_in(after), None if before is None else row_in(before), settings()
+    news = labelling(after, names, labels)
+    if news is None or (before is not None and news == labelling(before, names, labels)):
+        return SKIP
+    return label_in(after, names) if labels is None else after
 
 
 def row_in(state: Any) -> Any:
@@ -136,23 +147,25 @@ def row_in(state: Any) -> Any:
     return row
 
 
-def label_in(after: Any, before: Any, settings: Any) -> Any:
-    label = value_at(after, settings.label)
+def labelling(row: Any, settings: Any, labels: Any) -> Any:
+    """The label that a row gives and the id of its event, or None if it gives no label."""
+    label, id = value_at(row, settings.label), value_at(row, settings.id)
+    if labels is not None:
+        label = labels.meaning or label
+        id = id if labels.id is None else value_at(row, labels.id)
+    return None if label is None or label == "" else (label, id)
+
+
+def label_in(after: Any, settings: Any) -> Any:
+    """Without the features, which would make the update an event."""
     id = value_at(after, settings.id)
-    if label is None or label == "":
-        return SKIP
-    if before is not None and (label, id) == (
-        value_at(before, settings.label),
-        value_at(before, settings.id),
-    ):
-        return SKIP
     if (id is None or id == "") and not settings.id_from_key:
         raise BadInput(
             "the update has a label, but no id that ties it to the inserted row: name the "
             "primary key with --id, or give --id-from-key"
         )
-    record = {settings.label: label}
-    for name in (settings.id, settings.time):
+    record = {}
+    for name in (settings.label, settings.id, settings.time):
         if name is not None:
             record[name] = value_at(after, name)
     return record

@@ -8,16 +8,15 @@ cdef Py_ssize_t FRAME_BYTES, MAX_RECORD_BYTES
 
 @cython.final
 cdef class MessageReader:
-    cdef object settings, registry, text_field
-    cdef bint is_labels
+    cdef object settings, registry, labels, text_field
 
-    cpdef value(self, bytes data)
-    cpdef label(self, bytes data)
-    cpdef text(self, bytes data)
+    cpdef value(self, bytes data, headers=*)
+    cpdef label(self, bytes data, headers=*)
+    cpdef text(self, bytes data, headers=*)
     @cython.locals(payload=bytes)
     cdef framed(self, bytes data)
     @cython.locals(first=int)
-    cpdef key(self, bytes data)
+    cpdef key(self, bytes data, headers=*)
 
 cdef id_in(key)
 cdef void check_size(bytes data)

@@ -14,7 +14,9 @@ from streamnb.engine.settings import Settings
 from streamnb.errors import BadInput, show
 from streamnb.limits import MAX_RECORD_BYTES
 
+from ...label_source import LabelSource
 from ..config import SKIP
+from ..port import Headers
 from .registry import Registry
 
 if TYPE_CHECKING or not cython.compiled:
@@ -33,26 +35,26 @@ class MessageReader:
         self,
         settings: Callable[[], Settings],
         registry: Registry | None,
-        is_labels: bool,
+        labels: LabelSource | None,
         text_field: str | None,
     ) -> None:
         self.settings = settings
         self.registry = registry
-        self.is_labels = is_labels
+        self.labels = labels
         self.text_field = text_field
 
-    def value(self, data: bytes) -> Any:
+    def value(self, data: bytes, headers: Headers = ()) -> Any:
         if len(data) > 0 and data[0] == 0:
-            return unwrapped(self.framed(data), self.settings)
+            return unwrapped(self.framed(data), self.settings, self.labels)
         try:
             record = decode_record(data)
         except BadInput as error:
-            if not self.is_labels and is_plain_text(data):
+            if self.labels is None and is_plain_text(data):
                 raise BadInput(f"{error}. If it is text, give --plain-text FIELD") from None
             raise
-        return unwrapped(record, self.settings)
+        return unwrapped(record, self.settings, self.labels)
 
-    def label(self, data: bytes) -> Any:
+    def label(self, data: bytes, headers: Headers = ()) -> Any:
         """Where the key is the id, a label may also be a bare word."""
         try:
             return self.value(data)
@@ -61,7 +63,7 @@ class MessageReader:
                 return data.decode("utf-8-sig").strip()
             raise
 
-    def text(self, data: bytes) -> Any:
+    def text(self, data: bytes, headers: Headers = ()) -> Any:
         if len(data) > 0 and data[0] == 0:
             text = self.framed(data)
             if type(text) is not str:
@@ -93,7 +95,7 @@ class MessageReader:
             )
         return self.registry.reader(number)(payload)
 
-    def key(self, data: bytes) -> Any:
+    def key(self, data: bytes, headers: Headers = ()) -> Any:
         """The id in a key. A key that is not the id is never looked into, so any will do."""
         first = data[0] if len(data) > 0 else 1
         if first != 0 and first != ord("{") and not (first == ord("S") and b"{" in data):
@@ -133,7 +135,7 @@ def id_in(key: Any) -> Any:
         raise BadInput("the key is nested too deeply to be an id") from None
 
 
-def integer_key(data: bytes) -> Any:
+def integer_key(data: bytes, headers: Headers = ()) -> Any:
     """As Kafka's ShortSerializer, IntegerSerializer and LongSerializer write them."""
     if len(data) not in (2, 4, 8):
         raise BadInput(f"--integer-keys expects 2, 4 or 8 bytes, but the key is {show(data)}")

@@ -4,6 +4,8 @@ import pytest
 
 from streamnb import Engine, GaussianNB
 from streamnb.consumers.kafka.config import SKIP
+from streamnb.consumers.label_source import LabelSource
+from streamnb.engine.settings import Settings
 from streamnb.errors import BadInput
 from tests.consumers.kafka.codecs.mock_registry import frame, record_of
 from tests.consumers.kafka.codecs.support import (
@@ -125,6 +127,30 @@ def test_an_update_follows_the_engines_names():
     after = {"pk": 1, "at": 5, "review": {"verdict": "a", "by": "b"}, "amount": 2}
     record = decoder(settings=settings).value(dumps(change("u", None, after)))
     assert record == {"review.verdict": "a", "pk": 1, "at": 5}
+
+
+REVIEW = {"id": 7, "payment_id": 42, "label": "fraud"}
+CHARGEBACK = {"id": 7, "payment_id": 42}
+
+
+@pytest.mark.parametrize(
+    ("meaning", "message", "is_label"),
+    [
+        (None, change("u", None, REVIEW), True),
+        (None, REVIEW | {"__op": "u"}, True),
+        (None, change("u", REVIEW | {"payment_id": 41}, REVIEW), True),
+        (None, change("u", REVIEW, REVIEW | {"note": "seen"}), False),
+        (None, change("u", None, REVIEW | {"label": None}), False),
+        ("fraud", change("u", CHARGEBACK | {"payment_id": None}, CHARGEBACK), True),
+        ("fraud", change("u", CHARGEBACK, CHARGEBACK | {"note": "seen"}), False),
+    ],
+)
+def test_an_update_in_a_table_of_labels_follows_its_options(meaning, message, is_label):
+    source = LabelSource("payment_id", meaning)
+    record = decoder(is_labels=True, label_source=source).value(dumps(message))
+    assert (record is not SKIP) == is_label
+    if is_label:
+        assert source.restated(record, Settings()).items() >= {"id": 42, "label": "fraud"}.items()
 
 
 @pytest.mark.parametrize(

@@ -12,7 +12,7 @@ from typing import Any
 from streamnb import Engine
 from streamnb.engine import LABEL, REJECTED
 from streamnb.engine.records import ABSENT, find, unquoted
-from streamnb.engine.values import seconds_of, text_of
+from streamnb.engine.values import identity_of, seconds_of, without_point
 from streamnb.errors import BadInput, StreamnbError, show
 from streamnb.flatten import scalar
 from streamnb.limits import MAX_ID_CHARACTERS
@@ -92,7 +92,7 @@ class Labels:
         if outcome.status is not LABEL or entry is None:
             return None
         time = entry.time if self.time_field is None else time_in(record, self.time_field)
-        return entry.id, entry.label, time
+        return without_point(entry.id or ""), entry.label, time
 
     def join(self, events: Iterable[Batch]) -> Iterator[Batch]:
         try:
@@ -123,7 +123,7 @@ class Labels:
                 given = unquoted(scalar(key, "message key"))
             else:
                 given = ABSENT if settings.id is None else find(record, settings.id)
-            return None if given is ABSENT else text_of(given, settings.id, MAX_ID_CHARACTERS)
+            return None if given is ABSENT else identity_of(given, settings.id, MAX_ID_CHARACTERS)
         except BadInput:  # The engine will reject it.
             return None
 

@@ -1,7 +1,7 @@
 cimport cython
 
-from ..flatten cimport flatten, scalar
-from .values cimport seconds_of, text_of, weight_of
+from ..flatten cimport flatten, is_tokens, scalar
+from .values cimport identity_of, seconds_of, weight_of, without_point
 
 cdef object decode_json
 cdef Py_ssize_t longest_id, longest_label
@@ -27,5 +27,9 @@ cdef class Parser:
     cdef dict label_fields(self, source)
     cdef str check(self, str label)
 
+cdef void respell_times(dict fields)
+cdef bint may_be_respelled(str text) except -1
 cpdef find(source, name)
+cdef bint is_nothing(value) except -1
+cdef child(source, str key)
 cpdef unquoted(key)

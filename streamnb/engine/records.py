@@ -9,6 +9,7 @@ from typing import Any
 
 import cython
 import msgspec
+import numpy as np
 
 from ..errors import BadInput, show
 from ..limits import (
@@ -17,15 +18,17 @@ from ..limits import (
     MAX_LABEL_CHARACTERS,
     MAX_RECORD_BYTES,
 )
+from .dates import in_iso, moment_in
 from .settings import Settings
 
 if not cython.compiled:
-    from ..flatten import flatten, scalar
-    from .values import seconds_of, text_of, weight_of
+    from ..flatten import flatten, is_tokens, scalar
+    from .values import identity_of, seconds_of, weight_of, without_point
 
 decode_json = msgspec.json.Decoder().decode
 ABSENT = object()
 STRING_OR_NAN = re.compile(rb'("(?:[^"\\]++|\\.)*+"?)|NaN', re.DOTALL)
+is_position = re.compile(r"0|[1-9][0-9]{0,8}").fullmatch
 longest_id, longest_label = MAX_ID_CHARACTERS, MAX_LABEL_CHARACTERS  # as C integers
 
 
@@ -80,13 +83,15 @@ class Parser:
         self.ignored = settings.ignore
         named = [settings.label, settings.id, settings.time, settings.weight, *settings.ignore]
         self.reserved = frozenset([name for name in named if name is not None])
-        self.classes = None if settings.classes is None else frozenset(settings.classes)
+        self.classes = None
+        if settings.classes is not None:
+            self.classes = frozenset([without_point(name) for name in settings.classes])
 
     def parse(self, source: Any, time: Any, key: Any, is_label: bool) -> Record:
         fields = self.label_fields(source) if is_label else flatten(source, self.reserved, False)
         record = Record.__new__(Record)
         record.label = self.check(
-            text_of(fields.pop(self.label_field, None), self.label_field, longest_label)
+            identity_of(fields.pop(self.label_field, None), self.label_field, longest_label)
         )
 
         given = None if self.id_field is None else fields.pop(self.id_field, None)
@@ -94,7 +99,7 @@ class Parser:
             given = unquoted(scalar(key, "message key"))
         record.given_id = record.id = None
         if given is not None:
-            record.id = text_of(given, self.id_field, longest_id)
+            record.id = identity_of(given, self.id_field, longest_id)
             record.given_id = scalar(given, self.id_field)
 
         record.weight = 1.0
@@ -109,6 +114,8 @@ class Parser:
 
         for name in self.ignored:
             fields.pop(name, None)
+        if not is_label:
+            respell_times(fields)
         is_bare = not fields and record.label is not None
         if record.id is None and (is_label or (is_bare and self.id_from_key)):
             place = "the message key" if self.id_from_key else f"the field {show(self.id_field)}"
@@ -142,18 +149,53 @@ class Parser:
         return label
 
 
+def respell_times(fields: dict[Any, Any]) -> None:
+    """Gives one spelling to the times that frames, databases and Parquet each write their way.
+
+    RFC 3339's own, with a T and a Z, is left as it is.
+    """
+    for name, value in fields.items():
+        if type(value) is str and may_be_respelled(value):
+            moment = moment_in(value)
+            if moment is not None:
+                fields[name] = in_iso(moment)
+
+
+def may_be_respelled(text: str) -> bool:
+    if not (16 <= len(text) <= 35 and text[13] == ":" and text[4] == "-") or text.endswith("Z"):
+        return False
+    return len(text) != 19 or text[10] != "T" or text.endswith("00:00:00")
+
+
 def find(source: Any, name: Any) -> Any:
-    """The value under a plain or dotted name, or ABSENT."""
-    if name in source:
-        return source[name]
-    dot = name.find(".")
+    """The value that `flatten` would put under a plain or dotted name, or ABSENT."""
+    found = child(source, name)
+    dot = name.find(".") if is_nothing(found) else -1
     while dot >= 0:
-        inner = source.get(name[:dot])
-        value = find(inner, name[dot + 1 :]) if isinstance(inner, Mapping) else ABSENT
-        if value is not ABSENT:
+        inner = child(source, name[:dot])
+        value = ABSENT if inner is ABSENT else find(inner, name[dot + 1 :])
+        if not is_nothing(value):
             return value
+        if found is ABSENT:
+            found = value
         dot = name.find(".", dot + 1)
-    return ABSENT
+    return found
+
+
+def is_nothing(value: Any) -> bool:
+    return value is ABSENT or value is None
+
+
+def child(source: Any, key: str) -> Any:
+    if type(source) is dict or isinstance(source, Mapping):
+        value = source.get(key, ABSENT)
+        return source.get(int(key), ABSENT) if value is ABSENT and is_position(key) else value
+    if type(source) is np.ndarray:
+        source = source.tolist()
+    if not isinstance(source, (list, tuple)) or not is_position(key) or int(key) >= len(source):
+        return ABSENT
+    # A list of strings is one field, of tokens.
+    return ABSENT if is_tokens([item for item in source if item is not None]) else source[int(key)]
 
 
 def unquoted(key: Any) -> Any:

@@ -7,6 +7,9 @@ cdef double LARGEST_SECONDS
 cdef dict NUMERALS
 
 @cython.locals(text=str)
+cpdef str identity_of(value, field, Py_ssize_t limit)
+cpdef str without_point(str text)
+@cython.locals(text=str)
 cpdef str text_of(value, field, Py_ssize_t limit)
 cdef str spelled(value, field, Py_ssize_t limit)
 cpdef double weight_of(value, field) except? -1

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import re
 import unicodedata
 from typing import Any
 
@@ -10,7 +11,7 @@ import cython
 import msgspec
 
 from ..errors import BadInput, show
-from .dates import has_year_last, seconds_in_date
+from .dates import needs_order, seconds_in_date
 from .packing import is_unicode
 
 if not cython.compiled:
@@ -21,8 +22,24 @@ if not cython.compiled:
 LARGEST_SECONDS = 1e11
 # Most labels that are numbers are among these, and one string each is quicker to look up.
 NUMERALS = {number: str(number) for number in range(-1, 256)}
+# Past the widest integers that databases have, a float keeps its exponent.
+LARGEST_WHOLE = 1e39
+is_whole_float = re.compile(r"-?(?:0|[1-9][0-9]*)\.0").fullmatch
 
 YEAR_LAST = "this form is not read, since in dates like 01/02 the day or the month may be first; "
+
+
+def identity_of(value: Any, field: Any, limit: int) -> str | None:
+    """Two ids, or two labels, are the same if and only if this is. None if null or empty."""
+    text = text_of(value, field, limit)
+    return None if text is None else without_point(text)
+
+
+def without_point(text: str) -> str:
+    """`7.0` as `7`: a whole float is its integer, also in a table, a key or an option."""
+    if text.endswith(".0") and is_whole_float(text):
+        return "0" if text == "-0.0" else text.removesuffix(".0")
+    return text
 
 
 def text_of(value: Any, field: Any, limit: int) -> str | None:
@@ -52,7 +69,9 @@ def spelled(value: Any, field: Any, limit: int) -> str:
     if type(value) is float:
         if math.isinf(value):
             raise BadInput(f"field {show(field)} holds {value}: expected a finite number")
-        return msgspec.json.encode(value).decode()
+        if not (value.is_integer() and abs(value) < LARGEST_WHOLE):
+            return msgspec.json.encode(value).decode()
+        value = int(value)
     if value in NUMERALS:
         return NUMERALS[value]
     if value.bit_length() > 4 * limit:
@@ -86,7 +105,7 @@ def seconds_of(value: Any, field: Any) -> float | None:
     seconds = seconds_in_date(value) if type(value) is str else math.nan
     if seconds == seconds:
         return seconds
-    problem = YEAR_LAST if has_year_last(value) else ""
+    problem = YEAR_LAST if type(value) is str and needs_order(value) else ""
     raise BadInput(
         f"the time field {show(field)} holds {show(value)}: {problem}give a date such as "
         "2026-03-01T12:00:00Z, or seconds or milliseconds since 1970"

@@ -12,7 +12,7 @@ from typing import Any
 from streamnb.errors import show
 
 from ..sources.cells import plain_number
-from ..sources.dates import DATELIKE, DAYS, ISO, in_iso, is_serial
+from ..sources.dates import ISO, is_date, is_serial
 from .recorder import Recorder
 
 MOST_OF_A_KIND = 3
@@ -37,7 +37,7 @@ def notices_on(recorder: Recorder, figures: dict[str, Any], ignored: set[str]) -
         for features in sample:
             for name, value in features.items():
                 if name not in ignored:
-                    columns[name].append((value, label))
+                    columns[name].append((tuple(value) if type(value) is list else value, label))
     sizes = [len(sample) for sample in sampled]
     leaks = [name for name, pairs in columns.items() if gives_away(pairs, sizes)]
     for name in leaks[:MOST_OF_A_KIND]:
@@ -99,7 +99,7 @@ def gives_away(pairs: list[tuple[Any, int]], sizes: list[int]) -> bool:
     allowed -= len(pairs) - sum(counts)
     if allowed < 0 or counts.count(1) <= allowed:
         return allowed >= 0
-    if str in map(type, usual):
+    if not {str, tuple}.isdisjoint(map(type, usual)):
         return False
     labels = [usual[value][0] for value in sorted(usual)]
     steps = sum(map(operator.ne, labels, labels[1:]))
@@ -116,7 +116,7 @@ def doubt_about(name: Any, values: list[Any]) -> str | None:
     texts = [value for value in values if isinstance(value, str) and not is_plain(value)]
     if not texts:
         return None
-    if 2 * len(texts) < sum(not isinstance(value, str) for value in values):
+    if 2 * len(texts) < sum(isinstance(value, (int, float)) for value in values):
         return f"the field {show(name)} holds numbers, but also the text {show(texts[0])}"
     distinct = list(dict.fromkeys(texts))
     if len(distinct) > 20 and all(map(NUMBER_AS_TEXT.fullmatch, distinct)):
@@ -136,9 +136,7 @@ def holds_odd_dates(name: str, values: list[Any]) -> bool:
     texts = list(map(str, values))
     if re.search(r"date|day", name, re.IGNORECASE) and all(map(is_serial, texts)):
         return True
-    if ISO.match(texts[0]) or not all(map(DATELIKE.match, texts)):
-        return False
-    return any(in_iso(texts[0], pattern) for pattern in DAYS)
+    return not ISO.match(texts[0]) and all(map(is_date, texts))
 
 
 def is_plain(text: str) -> bool:

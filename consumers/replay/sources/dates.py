@@ -1,4 +1,4 @@
-"""Dates as people write them, respelled in ISO 8601."""
+"""Decides how a column's dates are meant, and respells them in ISO 8601."""
 
 from __future__ import annotations
 
@@ -7,54 +7,23 @@ import re
 from collections.abc import Callable
 from datetime import datetime, timedelta
 
+from streamnb.engine.dates import DAY_FIRST, MONTH_FIRST, in_iso, moment_in
 from streamnb.errors import show
 
 from .reading import Unreadable
 
-# Beside strptime's patterns, --date-format takes these.
+# Beside the two orders and strptime's patterns, --date-format takes these.
 SPREADSHEET, EPOCH = "spreadsheet", "epoch"
-DAY_FIRST, MONTH_FIRST = "day-first", "month-first"
+ORDERS = (DAY_FIRST, MONTH_FIRST)
 
-DAYS = [
-    *(f"%d{mark}%m{mark}{year}" for mark in "/.-" for year in ("%Y", "%y")),
-    *(f"%m{mark}%d{mark}{year}" for mark in "/-" for year in ("%Y", "%y")),
-    *("%Y/%m/%d", "%Y.%m.%d", "%Y-%m-%d", "%d-%b-%Y", "%d-%b-%y", "%a, %d %b %Y"),
-    *(
-        form.format(month)
-        for month in ("%b", "%B")
-        for form in ("%d {} %Y", "{} %d, %Y", "{} %d %Y")
-    ),
-]
-CLOCKS = [
-    "%H:%M",
-    "%H:%M:%S",
-    "%H:%M:%S.%f",
-    "%I:%M %p",
-    "%I:%M:%S %p",
-    "%H:%M:%S %z",
-    "%H:%M:%S %Z",
-]
-CLOCK_START = re.compile(r",? +(?=\d\d?:\d\d)")
 ISO = re.compile(r"\d{4}-\d\d-\d\d($|[T ]\d\d)")
-DATELIKE = re.compile(r"(\w{3}, )?\w{1,9}[-/. ]\w{1,9},?[-/. ]\d{1,4}\b")
+# Three parts, so that 20240131 is a number.
+DATELIKE = re.compile(r"(\w{3,9},? )?\w{1,9}\.?[-/. ] ?\w{1,9}[.,]?[-/. ]\d{1,4}")
+TIME_OF_DAY = re.compile(r",? +\d\d?:\d\d.*")
 
 
-@functools.lru_cache(4096)
-def parsed(text: str, pattern: str) -> datetime | None:
-    try:
-        return datetime.strptime(text, pattern)
-    except (ValueError, re.error):
-        return None
-
-
-def in_iso(text: str, day_pattern: str) -> str | None:
-    """A day in this pattern, with or without a time of day."""
-    day_text, *clock_text = CLOCK_START.split(text, maxsplit=1)
-    day = parsed(day_text, day_pattern)
-    if day is None or not clock_text:
-        return day.date().isoformat() if day else None
-    clock = next(filter(None, (parsed(clock_text[0], pattern) for pattern in CLOCKS)), None)
-    return datetime.combine(day, clock.timetz()).isoformat() if clock else None
+def is_date(text: str) -> bool:
+    return bool(DATELIKE.match(text)) and any(moment_in(text, order) for order in ORDERS)
 
 
 def date_reader(
@@ -62,7 +31,7 @@ def date_reader(
 ) -> Callable[[str], str] | None:
     """How to respell this column, or None if it needs none or does not hold dates."""
     if wanted and "%" in wanted:
-        if is_time or (cells and parsed(cells[0], wanted)):
+        if is_time or (cells and by_pattern(cells[0], wanted) != cells[0]):
             return functools.partial(by_pattern, pattern=wanted)
         return None
     if is_time and wanted == SPREADSHEET:
@@ -72,33 +41,48 @@ def date_reader(
             f"{show(cells[0])} in column {show(name)} can be a spreadsheet's date or a count of "
             f"seconds: give --date-format {SPREADSHEET} or --date-format {EPOCH}"
         )
-    if not any(map(DATELIKE.match, cells[:10])):
+    if not any(map(is_date, cells[:10])) or all(map(ISO.match, cells)):
         return None
-    dates = [cell for cell in cells if len(cell) < 50 and DATELIKE.match(cell)]
-    if len(dates) <= 0.9 * len(cells) or all(map(ISO.match, dates)):
+    dates = list(filter(is_date, cells))
+    if len(dates) <= 0.9 * len(cells):
         return None
-    unwanted = {DAY_FIRST: ("%m",), MONTH_FIRST: ("%d/", "%d-%m")}.get(wanted or "", ())
-    patterns = [pattern for pattern in DAYS if not pattern.startswith(unwanted)]
-    patterns = [pattern for pattern in patterns if any(in_iso(cell, pattern) for cell in dates[:3])]
-    if not patterns:
-        return None
-    for cell in dates if len(patterns) > 1 else ():  # A slip that fits none rules nothing out.
-        patterns = [pattern for pattern in patterns if in_iso(cell, pattern)] or patterns
-    if len(patterns) > 1 and patterns[1].startswith("%m"):
+    unclear = [cell for cell in dates if moment_in(cell) is None]
+    orders = [wanted] if wanted in ORDERS else orders_of(unclear)
+    if len(orders) > 1:
         if not is_time:
             return None  # To the model, either spelling is just a category.
         raise Unreadable(
-            f"{show(dates[0])} in column {show(name)} can have the day or the month first: "
+            f"{show(unclear[0])} in column {show(name)} can have the day or the month first: "
             f"give --date-format {DAY_FIRST} or --date-format {MONTH_FIRST}"
         )
-    return lambda text: next(filter(None, (in_iso(text, each) for each in patterns)), text)
+    return functools.partial(by_order, order=orders[0])
 
 
+def orders_of(dates: list[str]) -> list[str | None]:
+    """The one order that the dates show. Both, if they show neither or contradict each other."""
+    if not dates:
+        return [None]
+    shown = [order for order in ORDERS if all(moment_in(date, order) for date in dates)]
+    return [*(shown or ORDERS)]
+
+
+@functools.lru_cache(4096)
+def by_order(text: str, order: str | None) -> str:
+    moment = None if ISO.match(text) or not DATELIKE.match(text) else moment_in(text, order)
+    return text if moment is None else in_iso(moment)
+
+
+@functools.lru_cache(4096)
 def by_pattern(text: str, pattern: str) -> str:
-    moment = parsed(text, pattern)
-    if moment is None:
-        return in_iso(text, pattern) or text
-    return moment.isoformat() if re.search("%[HIXc]", pattern) else moment.date().isoformat()
+    """A pattern for the day alone also reads a day with a time."""
+    for day in (text, TIME_OF_DAY.sub("", text)):
+        try:
+            moment = datetime.strptime(day, pattern)
+        except (ValueError, re.error):
+            continue
+        whole = moment if day == text else moment_in(f"{moment.date()}{text[len(day) :]}")
+        return text if whole is None else in_iso(whole)
+    return text
 
 
 def is_serial(text: str) -> bool:
@@ -109,6 +93,6 @@ def is_serial(text: str) -> bool:
 def from_serial(text: str) -> str:
     try:
         seconds = round(float(text.replace(",", ".")) * 86400)
-        return (datetime(1899, 12, 30) + timedelta(seconds=seconds)).isoformat()
+        return in_iso(datetime(1899, 12, 30) + timedelta(seconds=seconds))
     except (ValueError, OverflowError):
         return text

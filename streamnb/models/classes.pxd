@@ -9,6 +9,7 @@ cdef class Classes:
     cdef readonly list labels
     cdef readonly Py_ssize_t count
     cdef readonly Weights weights
+    cdef public object name_of
     cdef dict index
     cdef object given
     cdef bint learned

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import cython
@@ -20,7 +20,11 @@ MAX_CLASSES = 1000
 
 
 class Classes:
-    """`log_prior` is right up to a constant, so that learning changes one entry of it."""
+    """`log_prior` is right up to a constant, so that learning changes one entry of it.
+
+    Labels are the same if Python holds them equal. An engine, whose classes are text, also sets
+    `name_of`: labels with one name are then the same too, such as 1 and "1".
+    """
 
     def __init__(self, priors: str | dict[Any, float]) -> None:
         self.labels: list[Any] = []
@@ -30,16 +34,30 @@ class Classes:
         self.learned = priors == "learned"
         self.given = priors if isinstance(priors, dict) else None
         self.log_prior = floats(2)
+        self.name_of: Callable[[Any], str] | None = None
 
     def find(self, label: Any) -> int:
         """The class's index, or -1 for a label that is new."""
         try:
-            return self.index.get(label, -1)
+            c = self.index.get(label, -1)
         except TypeError:
             raise BadInput(
                 f"the label {show(label)} is not a single value: "
                 "give a string, a number or a boolean"
             ) from None
+        return c if c >= 0 or self.name_of is None else self.find_namesake(label)
+
+    def find_namesake(self, label: Any) -> int:
+        name_of = self.name_of
+        if name_of is None or is_missing(label):
+            return -1
+        name = name_of(label)
+        if name in self.index:
+            return self.index[name]
+        for c, known in enumerate(self.labels):
+            if name_of(known) == name:
+                return c
+        return -1
 
     def check_new(self, labels: Sequence[Any]) -> None:
         for label in labels:
@@ -104,11 +122,17 @@ class Classes:
 
     def merge(self, other: Classes, factor: float) -> list[int]:
         """Add another model's classes. Returns where each of them is here."""
-        new = [label for label in other.labels if label not in self.index]
+        found = [c for c in map(self.find, other.labels) if c >= 0]
+        if len(set(found)) < len(found):
+            raise BadInput(
+                f"the other model's classes {show(other.labels)} hold two that an engine cannot "
+                "tell apart: train it with one spelling of each"
+            )
+        new = [label for label in other.labels if self.find(label) < 0]
         self.check_new(new)
         for label in new:
             self.add(label)
-        indices = [self.index[label] for label in other.labels]
+        indices = [self.find(label) for label in other.labels]
         self.weights.merge(other.weights, indices, factor)
         self.rebuild()
         return indices

@@ -2,16 +2,31 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import Any
 
 from river.base import tags
 
+from ..stats.hashing import key_of
+from . import naming
+from .batch import Rows
 from .counting import CountingCore
-from .frames import Reads
+from .frames import Reads, is_frame, is_sparse_frame
+from .matrix import Matrix
 from .model import Model
 
 
 class CountModel(Model):
+    """A model that counts how often each outcome comes with each class.
+
+    Attributes
+    ----------
+    smoothing
+        "laplace", "jelinek-mercer", "dirichlet" or "absolute".
+    alpha
+        The strength of the smoothing.
+    """
+
     core: CountingCore
     alpha: float
     smoothing: str
@@ -29,8 +44,45 @@ class TokenModel(CountModel):
         return self.core.vocabulary.count - self.core.vocabulary.closed
 
     def p_feature_given_class(self, f: Any, c: Any) -> float:
-        """The smoothed probability of token `f` in class `c` (for ComplementNB, outside it)."""
+        """The smoothed probability of token `f` in class `c` (for ComplementNB, outside it).
+
+        Parameters
+        ----------
+        f
+            The token, as `streamnb.text.tokenize` spells it if it came in a text.
+        c
+            The class's label.
+
+        Examples
+        --------
+        >>> from streamnb import MultinomialNB
+        >>> model = MultinomialNB()
+        >>> model.learn_many(["cash cash", "lunch"], ["spam", "ham"])
+        >>> model.p_feature_given_class("cash", "spam")
+        0.75
+        """
         return self.core.chance(f, c)
+
+    def _known_names(self) -> Sequence[Any]:
+        vocabulary = self.core.vocabulary
+        first = range(min(vocabulary.count, naming.SHOWN_NAMES + 1))
+        return [vocabulary.name(slot) for slot in first]
+
+    def _given_names(self, X: Any, rows: Rows) -> Sequence[Any]:
+        """A column's name is a token only where the column holds counts."""
+        names = naming.field_names(X, rows)
+        if self._known_names()[0] == 0:
+            return names
+        # A vectoriser's frame has only its own batch's words, which may all be new.
+        if not is_frame(X) or is_sparse_frame(X):
+            return []
+        holds_text = not isinstance(rows, Matrix) and any(
+            isinstance(value, str | list | tuple) for row in rows for value in row.values()
+        )
+        return [] if holds_text else names
+
+    def _knows_any(self, names: Sequence[Any]) -> bool:
+        return any(self.core.vocabulary.find(key_of(name, 0)) >= 0 for name in names)
 
     @property
     def _reads(self) -> Reads:

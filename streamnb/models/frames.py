@@ -19,7 +19,7 @@ NUMERIC_KINDS = "biuf"
 
 def to_rows(X: Any, reads: Reads) -> Matrix | list[Any]:
     """An array's fields are named 0, 1, 2 and so on."""
-    if hasattr(X, "columns"):
+    if is_frame(X):
         names, table = from_frame(X, reads)
     elif hasattr(X, "tocsr"):
         names, table = None, X
@@ -70,22 +70,19 @@ def are_codes(table: NDArray[Any]) -> bool:
     return table.dtype.kind != "f" or bool(np.all(table == np.floor(table)))
 
 
-def check_naming(X: Any, first_name: Any) -> None:
-    """Named columns mean nothing to a model that learned arrays, nor numbered ones to the others.
+def is_frame(X: Any) -> bool:
+    """A pandas row has an attribute for each of its fields, so `columns` alone does not tell."""
+    return hasattr(type(X), "columns")
 
-    `X` has rows, and `first_name` is that of the model's first field or token.
-    """
-    if hasattr(X, "columns"):
-        if first_name == 0 and all(isinstance(name, str) for name in X.columns):
-            raise BadInput(
-                "the columns of X have names, and the model learned from an array, whose columns "
-                "are numbered: give an array"
-            )
-    elif isinstance(first_name, str) and is_array(X):
+
+def only_row(frame: Any) -> Any:
+    rows = to_rows(frame, "records")
+    if isinstance(rows, Matrix) or len(rows) != 1:
         raise BadInput(
-            "the columns of X have no names, and the model knows its fields by name, "
-            f"such as {show(first_name)}: give a data frame or a list of dicts"
+            f"the record is a frame of {len(rows)} rows: give one row, "
+            "or use learn_many, predict_many or predict_proba_many"
         )
+    return rows[0]
 
 
 def is_array(X: Any) -> bool:
@@ -96,6 +93,10 @@ def is_array(X: Any) -> bool:
 
 def is_tokens(row: Any) -> bool:
     return all(isinstance(value, str) for value in row)
+
+
+def is_sparse_frame(X: Any) -> bool:
+    return hasattr(X, "iloc") and all(getattr(dtype, "fill_value", 1) == 0 for dtype in X.dtypes)
 
 
 def from_frame(X: Any, reads: Reads) -> tuple[Sequence[Any], Any]:
@@ -111,7 +112,7 @@ def from_frame(X: Any, reads: Reads) -> tuple[Sequence[Any], Any]:
             table = X.to_numpy()
         elif reads in ("records", "codes") or not numeric:
             table = X.astype(object).to_numpy()
-        elif names and all(getattr(dtype, "fill_value", 1) == 0 for dtype in X.dtypes):
+        elif names and is_sparse_frame(X):
             table = X.sparse.to_coo()
         else:
             table = X.to_numpy(dtype=np.float64, na_value=np.nan)
@@ -128,7 +129,10 @@ def from_frame(X: Any, reads: Reads) -> tuple[Sequence[Any], Any]:
         if reads in ("dense", "sparse") and all(
             dtype.is_numeric() for dtype in frame.schema.dtypes()
         ):
-            table = frame.select(narwhals.all().cast(narwhals.Float64)).to_numpy()
+            # numpy rounds an integer that a float cannot hold, where Arrow's own cast refuses it.
+            table = np.empty(frame.shape, np.float64, order="F")
+            for column, series in enumerate(frame.iter_columns()):
+                table[:, column] = series.to_list() if series.null_count() else series.to_numpy()
         else:
             table = np.empty(frame.shape, object)
             for column, series in enumerate(frame.iter_columns()):
@@ -165,6 +169,18 @@ def per_row(values: Any, name: str, count: int) -> list[Any]:
     if len(entries) != count:
         raise BadInput(f"X has {count} rows but {name} has {len(entries)}: give one for each row")
     return entries
+
+
+def check_order(X: Any, values: Any, name: str) -> None:
+    """pandas would pair these by index and scikit-learn by position, and either may be meant."""
+    if not (hasattr(X, "iloc") and hasattr(values, "iloc")) or X.index.equals(values.index):
+        return
+    rows, others = X.index.to_flat_index(), values.index.to_flat_index()
+    if len(rows) == len(others) and rows.isin(others).all() and others.isin(rows).all():
+        raise BadInput(
+            f"the index of {name} holds the rows of X in another order: give {name}.loc[X.index] "
+            f"to pair them by index, or {name}.to_numpy() to pair them by position"
+        )
 
 
 def row_weights(w: Any, count: int) -> NDArray[np.float64]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import collections
 import copy
 import math
+from collections.abc import Sequence
 from typing import Any, ClassVar, Self
 
 import cython
@@ -14,7 +15,7 @@ from river.base import Classifier
 from ..errors import BadInput, show
 from ..stats.arrays import State, view
 from ..stats.keys import distinct_names, sort_key
-from . import answers, frames
+from . import answers, frames, naming
 from .batch import Rows, Wanted, learn_rows, score_rows
 from .core import Core
 from .explanation import Explanation, explain
@@ -25,7 +26,25 @@ if not cython.compiled:
 
 
 class Model(Classifier):
-    """A refused call raises `BadInput` and changes nothing. Threads may share a model."""
+    """The methods that all models share. Threads may share a model.
+
+    A refused call raises `BadInput` and changes nothing.
+
+    Attributes
+    ----------
+    priors
+        "learned", "uniform", or a dict of each class's probability.
+    half_life
+        How many records it takes for one's weight to halve, or None if nothing fades.
+
+    Examples
+    --------
+    >>> from streamnb import MultinomialNB
+    >>> model = MultinomialNB()
+    >>> model.learn_many(["win cash", "some lunch"], ["spam", "ham"])
+    >>> model.predict_one("cash"), model.classes_
+    ('spam', ['ham', 'spam'])
+    """
 
     kind: ClassVar[str]
     core: Core
@@ -44,38 +63,119 @@ class Model(Classifier):
         object.__setattr__(self, name, value)
 
     def learn_one(self, x: Any, y: Any, w: float = 1.0) -> None:
-        """Learn that the record `x` is of class `y`, as if it came `w` times."""
-        core = core_of(self)
+        """Learn one record.
+
+        Parameters
+        ----------
+        x
+            The record: a dict of fields, a frame of one row, or a text if the model reads text.
+        y
+            Its class: a string, a number, a boolean or a tuple.
+        w
+            Its weight. The record counts as if it came this many times.
+
+        Examples
+        --------
+        >>> from streamnb import MultinomialNB
+        >>> model = MultinomialNB()
+        >>> model.learn_one("win cash", "spam", w=2)
+        >>> model.class_counts
+        Counter({'spam': 2.0})
+        """
+        core, x = core_of(self), record_of(x)
         with core.lock:
             core.read(x)
             core.learn(y, row_weight(w))
 
     def unlearn_one(self, x: Any, y: Any, w: float = 1.0, age: int = 0) -> None:
-        """Undo a `learn_one`. Under a half-life, `age` is how many were learned after it."""
-        core = core_of(self)
+        """Undo a `learn_one`.
+
+        Parameters
+        ----------
+        x, y, w
+            The record, class and weight, as they were learned.
+        age
+            Under a half-life, how many records were learned after this one.
+
+        Examples
+        --------
+        >>> from streamnb import MultinomialNB
+        >>> model = MultinomialNB()
+        >>> model.learn_many(["cash", "lunch"], ["spam", "ham"])
+        >>> model.unlearn_one("cash", "spam")
+        >>> model.classes_
+        ['ham']
+        """
+        core, x = core_of(self), record_of(x)
         with core.lock:
             core.read(x)
             core.unlearn(y, row_weight(w), whole_age(age))
 
-    def predict_one(self, x: Any) -> Any:  # type: ignore[override]
-        """The likeliest class, or None before anything is learned."""
-        core = core_of(self)
+    def predict_one(self, x: Any, **kwargs: Any) -> Any:
+        """The likeliest class, or None before anything is learned.
+
+        Parameters
+        ----------
+        x
+            The record: a dict of fields, a frame of one row, or a text if the model reads text.
+        kwargs
+            Ignored. river's wrappers pass theirs on to every classifier.
+
+        Examples
+        --------
+        >>> from streamnb import MultinomialNB
+        >>> model = MultinomialNB()
+        >>> model.learn_many(["cash", "lunch"], ["spam", "ham"])
+        >>> model.predict_one("cash")
+        'spam'
+        """
+        core, x = core_of(self), query_of(self, x)
         with core.lock:
             core.read(x)
             best = core.rank()
             return core.classes.labels[best] if best >= 0 else None
 
-    def predict_proba_one(self, x: Any) -> dict[Any, float]:  # type: ignore[override]
-        """Each class's probability. Empty before anything is learned."""
-        core = core_of(self)
+    def predict_proba_one(self, x: Any, **kwargs: Any) -> dict[Any, float]:
+        """Each class's probability. Empty before anything is learned.
+
+        Parameters
+        ----------
+        x
+            The record: a dict of fields, a frame of one row, or a text if the model reads text.
+        kwargs
+            Ignored. river's wrappers pass theirs on to every classifier.
+
+        Examples
+        --------
+        >>> from streamnb import MultinomialNB
+        >>> model = MultinomialNB()
+        >>> model.learn_many(["cash", "lunch"], ["spam", "ham"])
+        >>> round(model.predict_proba_one("cash")["spam"], 3)
+        0.667
+        """
+        core, x = core_of(self), query_of(self, x)
         with core.lock:
             core.read(x)
             core.predict()
             return core.named_probabilities()
 
     def joint_log_likelihood(self, x: Any) -> dict[Any, float]:
-        """log P(class) + log P(x | class), for each class."""
-        core = core_of(self)
+        """log P(class) + log P(x | class), for each class.
+
+        Parameters
+        ----------
+        x
+            The record: a dict of fields, a frame of one row, or a text if the model reads text.
+
+        Examples
+        --------
+        >>> from streamnb import MultinomialNB
+        >>> model = MultinomialNB()
+        >>> model.learn_many(["cash", "lunch"], ["spam", "ham"])
+        >>> round(model.joint_log_likelihood("cash")["spam"], 3)  # log(1/2) + log(2/3)
+        -1.099
+        """
+        core, x = core_of(self), query_of(self, x)
         with core.lock:
             core.read(x)
             if core.classes.count == 0:
@@ -86,33 +186,135 @@ class Model(Classifier):
             return {labels[c]: core.scores[c] - total for c in range(core.classes.count)}
 
     def explain_one(self, x: Any, label: Any = None, versus: Any = None) -> Explanation:
-        """Why `label` rather than `versus`: by default, the prediction and its closest rival."""
-        return explain(self.core, x, label, versus)
+        """Why one class rather than another, as each term's share of their log odds.
+
+        Parameters
+        ----------
+        x
+            The record: a dict of fields, a frame of one row, or a text if the model reads text.
+        label
+            The class to explain. By default, the prediction.
+        versus
+            The class to compare it with. By default, its closest rival.
+
+        Examples
+        --------
+        >>> from streamnb import MultinomialNB
+        >>> model = MultinomialNB()
+        >>> model.learn_many(["cash", "lunch"], ["spam", "ham"])
+        >>> why = model.explain_one("cash")
+        >>> why.label, why.versus, round(why.shares["cash"], 3)
+        ('spam', 'ham', 0.693)
+        """
+        return explain(self.core, query_of(self, x), label, versus)
 
     def learn_many(self, X: Any, y: Any, w: Any = None) -> None:
-        """Learn the rows in order. If one is refused, none is learned."""
+        """Learn the rows in order. If one is refused, none is learned.
+
+        Parameters
+        ----------
+        X
+            The rows: a list of records, an array, a data frame or a sparse matrix.
+        y
+            Each row's class.
+        w
+            One weight for all rows, or one for each. By default, 1.
+
+        Examples
+        --------
+        >>> from streamnb import MultinomialNB
+        >>> model = MultinomialNB()
+        >>> model.learn_many(["cash", "lunch"], ["spam", "ham"], w=[1, 3])
+        >>> model.class_counts
+        Counter({'ham': 3.0, 'spam': 1.0})
+        """
+        frames.check_order(X, y, "y")
+        frames.check_order(X, w, "w")
         rows = frames.to_rows(X, self._reads)
         labels = frames.per_row(y, "y", len(rows))
         learn_rows(self.core, rows, labels, view(frames.row_weights(w, len(rows))))
 
     def predict_many(self, X: Any) -> Any:
-        """Each row's likeliest class: a series for a frame, else an array."""
+        """Each row's likeliest class: a series for a frame, else an array.
+
+        Parameters
+        ----------
+        X
+            The rows: a list of records, an array, a data frame or a sparse matrix.
+
+        Examples
+        --------
+        >>> from streamnb import MultinomialNB
+        >>> model = MultinomialNB()
+        >>> model.learn_many(["cash", "lunch"], ["spam", "ham"])
+        >>> model.predict_many(["lunch", "cash"]).tolist()
+        ['ham', 'spam']
+        """
         labels, best, _ = score_rows(self.core, self._rows_to_predict(X), "best")
         return answers.like_column(X, answers.label_array(labels or [None])[best])
 
     def predict_proba_many(self, X: Any) -> Any:
-        """A column for each of `classes_`: a frame for a frame, else an array."""
+        """A column for each of `classes_`: a frame for a frame, else an array.
+
+        Parameters
+        ----------
+        X
+            The rows: a list of records, an array, a data frame or a sparse matrix.
+
+        Examples
+        --------
+        >>> from streamnb import MultinomialNB
+        >>> model = MultinomialNB()
+        >>> model.learn_many(["cash", "lunch"], ["spam", "ham"])
+        >>> model.predict_proba_many(["cash"]).round(3)
+        array([[0.333, 0.667]])
+        """
         return self._table(X, "probabilities")
 
     def joint_log_likelihood_many(self, X: Any) -> Any:
-        """`joint_log_likelihood` of each row, laid out like `predict_proba_many`."""
+        """`joint_log_likelihood` of each row, laid out like `predict_proba_many`.
+
+        Parameters
+        ----------
+        X
+            The rows: a list of records, an array, a data frame or a sparse matrix.
+
+        Examples
+        --------
+        >>> from streamnb import MultinomialNB
+        >>> model = MultinomialNB()
+        >>> model.learn_many(["cash", "lunch"], ["spam", "ham"])
+        >>> model.joint_log_likelihood_many(["cash"]).round(3)
+        array([[-1.792, -1.099]])
+        """
         return self._table(X, "log likelihoods")
 
     def _rows_to_predict(self, X: Any) -> Rows:
         rows = frames.to_rows(X, self._reads)
         if len(rows):
-            frames.check_naming(X, self.core.first_name())
+            self._check_names(X, rows)
         return rows
+
+    def _check_names(self, X: Any, rows: Rows) -> None:
+        """Refuse a batch that could only be answered with the prior."""
+        core = core_of(self)
+        with core.lock:
+            known = self._known_names()
+            if len(known) > 0:
+                naming.check_array(X, known)
+                given = self._given_names(X, rows)
+                if given and not self._knows_any(given):
+                    raise naming.mismatch(given, known)
+
+    def _known_names(self) -> Sequence[Any]:
+        return self.core.fields.names
+
+    def _given_names(self, X: Any, rows: Rows) -> Sequence[Any]:
+        """The names of which the model should know at least one."""
+        return naming.field_names(X, rows)
+
+    def _knows_any(self, names: Sequence[Any]) -> bool:
+        return naming.has_any_field(self.core.fields, names)
 
     def _table(self, X: Any, wanted: Wanted) -> Any:
         labels, _, table = score_rows(self.core, self._rows_to_predict(X), wanted)
@@ -122,7 +324,22 @@ class Model(Classifier):
         return answers.like_table(X, table, ordered)
 
     def merge(self, other: Self) -> Self:
-        """Add what another model has learned to this one, and return this one."""
+        """Add what another model has learned to this one, and return this one.
+
+        Parameters
+        ----------
+        other
+            A model of the same kind and settings. It does not change.
+
+        Examples
+        --------
+        >>> from streamnb import MultinomialNB
+        >>> model, other = MultinomialNB(), MultinomialNB()
+        >>> model.learn_one("cash", "spam")
+        >>> other.learn_one("lunch", "ham")
+        >>> model.merge(other).classes_
+        ['ham', 'spam']
+        """
         if not isinstance(other, Model) or other.kind != self.kind:
             raise BadInput(
                 f"cannot merge {type(other).__name__} into {type(self).__name__}: "
@@ -136,6 +353,35 @@ class Model(Classifier):
                 )
         self.core.merge(copy.copy(other.core))
         return self
+
+    def clone(
+        self, new_params: dict[str, Any] | None = None, include_attributes: bool = False
+    ) -> Self:
+        """A new model of the same kind.
+
+        Parameters
+        ----------
+        new_params
+            The settings that are to differ from this model's.
+        include_attributes
+            Whether to copy what was learned. The settings must then stay as they are.
+
+        Examples
+        --------
+        >>> from streamnb import MultinomialNB
+        >>> MultinomialNB().clone({"alpha": 5}).alpha
+        5.0
+        """
+        fresh = Classifier.clone(self, new_params)
+        if not include_attributes:
+            return fresh
+        for name, ours in self.core.settings.items():
+            if fresh.core.settings[name] != ours:
+                raise BadInput(
+                    f"cannot change {name} from {show(ours)} to {show(fresh.core.settings[name])} "
+                    "in a copy of what was learned: leave out include_attributes, and learn again"
+                )
+        return Classifier.clone(self, new_params, True)
 
     @property
     def classes_(self) -> list[Any]:
@@ -153,7 +399,21 @@ class Model(Classifier):
         return counts
 
     def p_class(self, c: Any) -> float:
-        """The prior probability of a class."""
+        """The prior probability of a class, or 0 if it was never learned.
+
+        Parameters
+        ----------
+        c
+            The class's label.
+
+        Examples
+        --------
+        >>> from streamnb import MultinomialNB
+        >>> model = MultinomialNB()
+        >>> model.learn_many(["cash", "lunch"], ["spam", "ham"])
+        >>> round(model.p_class("spam"), 3)
+        0.5
+        """
         core = core_of(self)
         with core.lock:
             index = core.classes.find(c)
@@ -162,7 +422,16 @@ class Model(Classifier):
             return math.exp(core.classes.log_prior[index] - core.classes.log_prior_total())
 
     def describe(self) -> dict[str, Any]:
-        """What the model has learned, as plain data."""
+        """What the model has learned, as plain data.
+
+        Examples
+        --------
+        >>> from streamnb import MultinomialNB
+        >>> model = MultinomialNB()
+        >>> model.learn_many(["cash", "lunch"], ["spam", "ham"])
+        >>> model.describe()["vocabulary"]
+        2
+        """
         counts = self.class_counts
         classes = {
             name: {"weight": counts[label], "prior": self.p_class(label)}
@@ -184,6 +453,19 @@ class Model(Classifier):
     @property
     def _multiclass(self) -> bool:
         return True
+
+
+def record_of(x: Any) -> Any:
+    if type(x) is dict or type(x) is str or not frames.is_frame(x):
+        return x
+    return frames.only_row(x)
+
+
+def query_of(model: Model, x: Any) -> Any:
+    record = record_of(x)
+    if record is not x:
+        model._check_names(x, [record])
+    return record
 
 
 def core_of(model: Model) -> Core:

@@ -9,10 +9,11 @@ from sklearn.feature_selection import SequentialFeatureSelector
 from sklearn.model_selection import GridSearchCV, cross_val_score
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
+from sklearn.utils.estimator_checks import check_estimator
 
-from streamnb import GaussianNB, MultinomialNB
+from streamnb import BadInput, GaussianNB, MultinomialNB
 from streamnb.models import MODELS
-from streamnb.sklearn import Classifier
+from streamnb.sklearn import Classifier, expected_failed_checks
 
 X, y = load_iris(return_X_y=True)
 
@@ -93,3 +94,37 @@ def test_wrappers_let_missing_values_through():
     assert BaggingClassifier(model, random_state=0).fit(gappy, y).score(gappy, y) > 0.9
     selector = SequentialFeatureSelector(model, n_features_to_select=2).fit(gappy, y)
     assert selector.get_support()[3]
+
+
+@pytest.mark.parametrize("half_life", [None, 1000])
+@pytest.mark.parametrize("make", MODELS.values(), ids=MODELS)
+def test_scikit_learns_own_checks(make, half_life):
+    classifier = Classifier(make(half_life=half_life))
+    expected = expected_failed_checks(classifier)
+    results = check_estimator(classifier, expected_failed_checks=expected, on_skip=None)
+    assert sum(result["status"] == "passed" for result in results) > 55
+    if half_life is None:
+        assert {r["check_name"] for r in results if r["status"] == "xfail"} == set(expected)
+
+
+def test_a_models_settings_are_parameters():
+    classifier = Classifier(model := MultinomialNB(alpha=2))
+    params = make_pipeline(classifier).get_params()
+    assert params["classifier__model__alpha"] == 2
+    assert classifier.set_params(**classifier.get_params()).model is model
+    assert Classifier().set_params(model__half_life=9).get_params()["model__half_life"] == 9
+    for wrong, named in [({"model__alpha": 1}, "model__priors"), ({"model__half_life": -1}, "-1")]:
+        with pytest.raises(BadInput, match=named):
+            classifier.set_params(model=GaussianNB(), **wrong)
+        assert classifier.model is model
+
+
+def test_a_refusal_still_names_the_row():
+    with pytest.raises(BadInput, match=r"row 1 .*-2.*Negative values in data"):
+        Classifier(MultinomialNB()).fit(np.array([[1], [-2]]), [0, 1])
+
+
+def test_labels_in_another_order_are_refused():
+    frame, labels = load_iris(return_X_y=True, as_frame=True)
+    with pytest.raises(BadInput, match="another order"):
+        Classifier().fit(frame.sample(frac=1, random_state=0), labels)

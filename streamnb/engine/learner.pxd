@@ -8,10 +8,13 @@ from .outcome cimport Outcome
 cdef class Learner:
     cdef object model
     cdef Core core
-    cdef dict thresholds, declared, labels_by_name
-    cdef list labels
-    cdef tuple names
+    cdef dict thresholds, declared, labels_by_name, spellings
+    cdef list labels, named
+    cdef tuple names, identities
 
+    cdef void configure(self, settings)
+    cdef void note_spellings(self)
+    cdef str class_named(self, str label)
     cdef void refresh(self)
     cdef bint is_current(self) except -1
     cdef label_named(self, str name)

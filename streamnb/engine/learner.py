@@ -7,12 +7,14 @@ from __future__ import annotations
 
 from typing import Any
 
+import msgspec
+
 from ..errors import BadInput, show
 from ..limits import MAX_LABEL_CHARACTERS
 from ..models import Model
 from .outcome import Outcome
 from .settings import Settings
-from .values import text_of
+from .values import text_of, without_point
 
 NO_CLASS = "the model has learned no label yet"
 ONE_CLASS = "the model has learned only one class so far"
@@ -22,14 +24,31 @@ class Learner:
     def __init__(self, model: Model, settings: Settings) -> None:
         self.model = model
         self.core = model.core
-        self.thresholds = settings.thresholds
         self.labels: list[Any] = []
         self.names: tuple[str, ...] = ()
         priors = self.core.settings["priors"]
         # A class that has a prior must be learned under that very key, be it 1 or True.
         self.declared = {name_of(key): key for key in priors} if isinstance(priors, dict) else {}
         self.labels_by_name: dict[str, Any] = {}
+        self.configure(settings)
         self.refresh()
+
+    def configure(self, settings: Settings) -> None:
+        self.thresholds = {without_point(name): p for name, p in settings.thresholds.items()}
+        self.named = [settings.default_label or "", *(settings.classes or ()), *self.declared]
+        self.note_spellings()
+
+    def note_spellings(self) -> None:
+        """A class that the model or a setting calls `1.0` keeps that name, unless `1` is one."""
+        self.spellings: dict[str, str] = {}
+        for names in (self.named, self.names):
+            for name in sorted(names, key=len, reverse=True):
+                self.spellings[without_point(name)] = name
+        self.identities = tuple([without_point(name) for name in self.names])
+
+    def class_named(self, label: str) -> str:
+        """The name of the class that a label, as `identity_of` gives it, belongs to."""
+        return self.spellings.get(label, label)
 
     def refresh(self) -> None:
         """Follow the model's classes, which can be any Python values if it was trained directly."""
@@ -46,6 +65,7 @@ class Learner:
                 )
             by_name[name] = label
         self.labels, self.names, self.labels_by_name = labels, tuple(by_name), by_name
+        self.note_spellings()
 
     def is_current(self) -> bool:
         if len(self.labels) != self.core.classes.count:
@@ -89,7 +109,7 @@ class Learner:
         reached = -1
         free = -1
         for c in range(len(self.names)):
-            threshold = self.thresholds.get(self.names[c])
+            threshold = self.thresholds.get(self.identities[c])
             if threshold is None:
                 free = self.likelier(c, free, likeliest)
             elif self.core.probabilities[c] >= threshold:
@@ -117,6 +137,8 @@ class Learner:
 def name_of(label: Any) -> str:
     if isinstance(label, tuple):
         return repr(label)
+    if isinstance(label, float):  # A model's own class keeps its point.
+        return msgspec.json.encode(float(label)).decode()
     return text_of(label, "label", MAX_LABEL_CHARACTERS) or ""
 
 

@@ -11,7 +11,7 @@ from ..stats.hashing import key_of
 from . import naming
 from .batch import Rows
 from .counting import CountingCore
-from .frames import Reads, is_frame, is_sparse_frame
+from .frames import Reads, is_frame
 from .matrix import Matrix
 from .model import Model
 
@@ -74,7 +74,7 @@ class TokenModel(CountModel):
         if self._known_names()[0] == 0:
             return names
         # A vectoriser's frame has only its own batch's words, which may all be new.
-        if not is_frame(X) or is_sparse_frame(X):
+        if not is_frame(X) or (isinstance(rows, Matrix) and rows.sparse):
             return []
         holds_text = not isinstance(rows, Matrix) and any(
             isinstance(value, str | list | tuple) for row in rows for value in row.values()

@@ -4,8 +4,10 @@ import io
 import json
 import random
 import time
+from base64 import b64encode
 
 import fastavro
+from google.protobuf import descriptor_pb2, descriptor_pool, json_format, message_factory
 
 from streamnb.consumers.kafka import codecs
 from streamnb.consumers.kafka.security import Properties
@@ -23,6 +25,18 @@ def rows(width: int) -> list[dict]:
     return [{f"field_{n}": makers[n % 3]() for n in range(width)} for _ in range(MESSAGES)]
 
 
+def protobuf_class(kinds: dict[str, str], server: MockRegistry) -> tuple[int, type]:
+    file = descriptor_pb2.FileDescriptorProto(name="row.proto")
+    row = file.message_type.add(name="Row")
+    types = {"double": "TYPE_DOUBLE", "long": "TYPE_INT32", "string": "TYPE_STRING"}
+    for number, (name, kind) in enumerate(kinds.items(), 1):
+        row.field.add(name=name, number=number, type=types[kind], label="LABEL_OPTIONAL")
+    number = server.register(None, schemaType="PROTOBUF")
+    server.schemas[-1]["schema"] = b64encode(file.SerializeToString()).decode()
+    loaded = descriptor_pool.DescriptorPool().AddSerializedFile(file.SerializeToString())
+    return number, message_factory.GetMessageClass(loaded.message_types_by_name["Row"])
+
+
 def microseconds(width: int, server: MockRegistry) -> dict[str, float]:
     records, settings = rows(width), Settings()
     kinds = {name: ["double", "long", "string"][n % 3] for n, name in enumerate(records[0])}
@@ -35,6 +49,8 @@ def microseconds(width: int, server: MockRegistry) -> dict[str, float]:
         return [json.dumps(wrap(record)).encode() for record in records]
 
     plain, avro = in_json(dict), list(map(server.serializer(schema), records))
+    number, row_class = protobuf_class(kinds, server)
+    protobuf = [frame(number, b"\0" + row_class(**r).SerializeToString()) for r in records]
     cases = {
         "JSON, by the engine's parser alone": (decode_record, plain),
         "JSON": (read, plain),
@@ -45,6 +61,13 @@ def microseconds(width: int, server: MockRegistry) -> dict[str, float]:
         "Avro, by fastavro": (
             lambda data: fastavro.schemaless_reader(io.BytesIO(data[5:]), parsed),
             avro,
+        ),
+        "Protobuf": (read, protobuf),
+        "Protobuf, by MessageToDict": (
+            lambda data: json_format.MessageToDict(
+                row_class.FromString(data[6:]), preserving_proto_field_name=True
+            ),
+            protobuf,
         ),
     }
     best = dict.fromkeys(cases, float("inf"))

@@ -56,7 +56,7 @@ class Formats:
 def format_options(function: Callable[..., Any]) -> Callable[..., Any]:
     """The command gets `formats`."""
 
-    @click.option("--schema-registry", metavar="URL", help="Where Avro messages' schemas are.")
+    @click.option("--schema-registry", metavar="URL", help="Where Avro and Protobuf schemas are.")
     @click.option(
         "--plain-text", metavar="FIELD", help="Each event in Kafka is text: read it as this field."
     )

@@ -8,7 +8,8 @@ from streamnb.engine.settings import Settings
 
 from ...label_source import LabelSource
 from ..config import Decoder
-from .messages import MessageReader, integer_key
+from .keys import integer_key
+from .messages import MessageReader
 from .registry import Registry
 
 __all__ = ["Registry", "decoder"]
@@ -26,8 +27,6 @@ def decoder(
 ) -> Decoder:
     """The decoder of one topic. `settings` gives the engine's, which a rollback can change."""
     labels = (label_source or LabelSource()) if is_labels else None
-    reader = MessageReader(settings, registry, labels, text_field)
-    event = reader.value if text_field is None else reader.text
-    return Decoder(
-        reader.label if is_labels else event, integer_key if integer_keys else reader.key
-    )
+    reader = MessageReader(settings, registry, topic, labels, text_field)
+    value = reader.value if is_labels or text_field is None else reader.text
+    return Decoder(value, integer_key if integer_keys else reader.key)

@@ -20,6 +20,7 @@ cdef class AvroReader:
     cdef Py_ssize_t at, values_left
 
     cpdef read(self, bytes data)
+    cpdef tuple counted_integers(self, bytes data)
     cdef value(self, Shape shape, int depth)
     @cython.locals(byte=cython.uchar, start=Py_ssize_t)
     cdef single(self, Shape shape)

@@ -1,7 +1,7 @@
 """Reads Avro's binary encoding within a record's limits.
 
-fastavro parses the schemas. Its reader is several times slower, and has no limit on a record's
-values: seven bytes that claim an endless array of nulls keep it busy until memory runs out.
+fastavro is several times slower, and has no limit on a record's values: seven bytes that claim an
+endless array of nulls keep it busy until memory runs out.
 """
 
 from __future__ import annotations
@@ -11,7 +11,9 @@ from collections.abc import Callable
 from typing import Any
 
 from streamnb.errors import BadInput
-from streamnb.limits import MAX_DEPTH, MAX_FIELDS
+from streamnb.limits import MAX_DEPTH
+
+from .logical import MAX_VALUES
 
 NOTHING, BOOLEAN, INTEGER, FLOAT, DOUBLE, BYTES, STRING = range(7)
 FIXED, ENUM, UNION, RECORD, ARRAY, MAP = range(7, 13)
@@ -33,8 +35,6 @@ KINDS = {
     "map": MAP,
 }
 
-# Above the limit on fields, since a list of words is one field, and an envelope holds two rows.
-MAX_VALUES = 4 * MAX_FIELDS
 unpack_float = struct.Struct("<f").unpack_from
 unpack_double = struct.Struct("<d").unpack_from
 
@@ -68,6 +68,11 @@ class AvroReader:
         if self.at < len(data):
             raise self.misfit(f"{len(data) - self.at:,} bytes are left over")
         return value
+
+    def counted_integers(self, data: bytes) -> tuple[list[int], int]:
+        """The integers that follow their count at the start of the data, and where they end."""
+        self.data, self.at = data, 0
+        return [self.integer() for _ in range(self.index(MAX_DEPTH))], self.at
 
     def value(self, shape: Shape, depth: int) -> Any:
         self.values_left -= 1

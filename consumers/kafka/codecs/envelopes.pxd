@@ -2,8 +2,8 @@ cimport cython
 
 from streamnb.engine.records cimport decode_record, find
 
-cdef object ABSENT, SKIP
-cdef tuple OPERATIONS
+cdef object ABSENT, FLOAT, SKIP
+cdef tuple NOT_FINITE, OPERATIONS
 cdef frozenset CODED, ENVELOPE_FIELDS
 cdef int MAX_DEPTH
 
@@ -13,6 +13,9 @@ cpdef unwrapped(record, settings, labels=*)
 cpdef payload_of(record)
 cdef coded_parts(dict schema, int depth)
 cdef spelled_out(value, parts)
+cpdef from_column(value)
+@cython.locals(columns=dict)
+cdef void guess_codes(row)
 cdef bint is_change(dict fields) except -1
 cdef flattened_row(dict fields, settings, labels)
 cdef changed_row(operation, before, after, settings, labels)

@@ -18,7 +18,7 @@ from streamnb.limits import MAX_DEPTH
 
 from ...label_source import LabelSource
 from ..config import SKIP
-from .logical import CODED, from_connect, from_mongodb
+from .logical import CODED, from_connect, from_mongodb, scaled_decimal
 
 if TYPE_CHECKING or not cython.compiled:
     from streamnb.engine.records import decode_record, find
@@ -28,6 +28,8 @@ OPERATIONS = ("c", "r", "u", "d", "t", "m")
 ENVELOPE_FIELDS = frozenset(
     ["op", "before", "after", "source", "transaction", "ts_ms", "ts_us", "ts_ns"]
 )
+FLOAT = object()
+NOT_FINITE = ("NaN", "Infinity", "-Infinity")
 
 
 def unwrapped(
@@ -37,14 +39,19 @@ def unwrapped(
 
     `labels` is given for a topic or a file that holds only labels.
     """
-    record = payload_of(record)
-    if type(record) is not dict:
-        return record
-    fields: dict[str, Any] = record
+    payload = payload_of(record)
+    if type(payload) is not dict:
+        return payload
+    fields: dict[str, Any] = payload
     if "op" in fields and is_change(fields):
         before, after = fields.get("before"), fields.get("after")
+        if payload is record:
+            guess_codes(before)
+            guess_codes(after)
         return changed_row(fields["op"], before, after, settings, labels)
     if "__deleted" in fields or "__op" in fields:
+        if payload is record:
+            guess_codes(fields)
         return flattened_row(fields, settings, labels)
     return fields
 
@@ -69,36 +76,66 @@ def payload_of(record: Any) -> Any:
 
 
 def coded_parts(schema: dict[str, Any], depth: int) -> Any:
-    """What of the schema leads to a decimal or a date: (schema, fields, items), or None.
+    """What of the schema leads to a value in a code: (schema, its fields or its items), or None.
 
     Found once, so that a long array of a wide type costs their sum and not their product.
     """
     if depth > MAX_DEPTH + 1:  # one more, for Debezium's envelope
         raise BadInput(f"the record is nested past the limit of {MAX_DEPTH} levels")
+    kind = schema.get("type")
+    if kind == "double" or kind == "float":
+        return FLOAT
     if "name" in schema and schema["name"] in CODED:
-        return schema, None, None
+        return schema, None
     if "fields" in schema:
         fields = {}
         for field in schema["fields"]:
             if (parts := coded_parts(field, depth + 1)) is not None:
                 fields[field["field"]] = parts
-        return (None, fields, None) if fields else None
+        return (schema, fields) if fields else None
     inner = schema.get("items") or schema.get("values")
     items = None if inner is None else coded_parts(inner, depth + 1)
-    return None if items is None else (None, None, items)
+    return None if items is None and kind != "map" else (schema, items)
 
 
 def spelled_out(value: Any, parts: Any) -> Any:
     if parts is None or value is None:
         return value
-    schema, fields, items = parts
-    if schema is not None:
+    if parts is FLOAT:  # JSON has no NaN or Infinity, so they are written as text
+        return None if type(value) is str and value in NOT_FINITE else value
+    schema, inner = parts
+    if type(inner) is dict:
+        for name in value:
+            value[name] = spelled_out(value[name], inner.get(name))
+        return value
+    if schema.get("type") == "map":  # one whose keys are not text is a list of pairs
+        pairs = value if type(value) is list else value.items()
+        return {str(key): spelled_out(item, inner) for key, item in pairs}
+    if inner is None:
         return from_connect(value, schema)
-    if type(value) is list:
-        return [spelled_out(item, items) for item in value]
-    for name in value:
-        value[name] = spelled_out(value[name], items or fields.get(name))
+    return [spelled_out(item, inner) for item in value]
+
+
+def from_column(value: Any) -> Any:
+    """A value of a row that came without Connect's schema, where its own form tells its code."""
+    if type(value) is str:
+        return None if value == "NaN" else value
+    if type(value) is dict and len(value) == 2 and type(value.get("scale")) is int:
+        try:
+            return scaled_decimal(value)
+        except (KeyError, TypeError, ValueError):
+            pass
     return value
+
+
+def guess_codes(row: Any) -> None:
+    if type(row) is dict:
+        columns: dict[str, Any] = row
+        for name, value in columns.items():
+            if type(value) is list:
+                columns[name] = [from_column(item) for item in value]
+            elif (plain := from_column(value)) is not value:
+                columns[name] = plain
 
 
 def is_change(fields: dict[str, Any]) -> bool:

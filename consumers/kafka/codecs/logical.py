@@ -1,4 +1,4 @@
-"""Values that Avro, Kafka Connect and MongoDB write in codes, as plain JSON would have them.
+"""Values that serializers, Kafka Connect and MongoDB write in codes, as plain JSON would have them.
 
 Left alone, an amount would be learned as a word, and a date read as seconds. Timestamps stay
 numbers, since the engine tells their unit by their size.
@@ -9,21 +9,24 @@ from __future__ import annotations
 from base64 import b64decode
 from collections.abc import Callable
 from datetime import date, timedelta
-from functools import partial
 from typing import Any
 from uuid import UUID
 
 from streamnb.errors import BadInput, show
-from streamnb.limits import MAX_DEPTH
+from streamnb.limits import MAX_DEPTH, MAX_FIELDS
 
 DECIMAL = "org.apache.kafka.connect.data.Decimal"
 SCALED_DECIMAL = "io.debezium.data.VariableScaleDecimal"
 DATES = ("org.apache.kafka.connect.data.Date", "io.debezium.time.Date")
 CODED = frozenset([DECIMAL, SCALED_DECIMAL, *DATES])
+# Above the limit on fields, since a list of words is one field, and an envelope holds two rows.
+MAX_VALUES = 4 * MAX_FIELDS
 MAX_DIGITS = 300  # about the most that a float holds
 EPOCH = date(1970, 1, 1)
 MONGODB: dict[str, Callable[[Any], Any]] = {
     "$oid": str,
+    "$uuid": str,
+    "$binary": lambda parts: binary(parts["base64"], parts["subType"]),
     "$date": lambda moment: moment,
     "$numberInt": int,
     "$numberLong": int,
@@ -47,28 +50,25 @@ def day(days: int) -> str | None:
         return None
 
 
+def binary(text: str, subtype: str) -> bytes | str:
+    """MongoDB's, of which subtype 4 is a UUID."""
+    raw = b64decode(text, validate=True)
+    return str(UUID(bytes=raw)) if int(subtype, 16) == 4 else raw
+
+
+def scaled_decimal(parts: dict[str, Any]) -> int | float:
+    """Debezium's VariableScaleDecimal, whose bytes JSON has in base64."""
+    raw = parts["value"]
+    return decimal(b64decode(raw, validate=True) if type(raw) is str else raw, int(parts["scale"]))
+
+
 def from_connect(value: Any, schema: dict[str, Any]) -> Any:
     name = schema["name"]
     if name == DECIMAL and type(value) is str:
         return decimal(b64decode(value, validate=True), int(schema["parameters"]["scale"]))
     if name == SCALED_DECIMAL:
-        return decimal(b64decode(value["value"], validate=True), int(value["scale"]))
+        return scaled_decimal(value)
     return day(value) if name in DATES and type(value) is int else value
-
-
-def avro_conversion(schema: dict[str, Any]) -> Callable[[Any], Any] | None:
-    kind, logical = schema["type"], schema.get("logicalType")
-    if logical == "decimal" and kind in ("bytes", "fixed"):
-        return partial(decimal, scale=int(schema.get("scale", 0)))
-    if logical == "uuid" and kind == "fixed" and schema["size"] == 16:
-        return lambda raw: str(UUID(bytes=raw))
-    if kind == "int" and (logical == "date" or schema.get("connect.name") in DATES):
-        return day
-    if kind == "record" and schema["name"] == SCALED_DECIMAL:
-        types = {field["name"]: field["type"] for field in schema["fields"]}
-        if types == {"scale": "int", "value": "bytes"}:
-            return lambda parts: decimal(parts["value"], parts["scale"])
-    return None
 
 
 def from_mongodb(value: Any, depth: int) -> Any:
@@ -80,9 +80,11 @@ def from_mongodb(value: Any, depth: int) -> Any:
     if type(value) is not dict:
         return value
     fields = {name: from_mongodb(item, depth + 1) for name, item in value.items()}
+    if fields.keys() == {"$binary", "$type"}:  # the older spelling
+        fields = {"$binary": {"base64": fields["$binary"], "subType": fields["$type"]}}
     if len(fields) != 1 or (name := next(iter(fields))) not in MONGODB:
         return fields
     try:
         return MONGODB[name](fields[name])
-    except (ValueError, TypeError, OverflowError):
+    except (ValueError, TypeError, KeyError, OverflowError):
         raise BadInput(f"{show(fields)} is not MongoDB's extended JSON") from None

@@ -7,11 +7,13 @@ wrong, the same record is tried again later.
 from __future__ import annotations
 
 import math
+import re
 import time
 from collections.abc import Callable, Sequence
 from contextlib import closing, suppress
 from typing import TYPE_CHECKING
-from urllib.parse import quote
+from urllib.parse import quote, urlencode
+from uuid import UUID
 
 import msgspec
 
@@ -32,9 +34,21 @@ NO_SUCH = (40401, 40402, 40403)  # subject, version, schema
 GRACE_SECONDS, GRACE_EVERY_SECONDS = 2.0, 60.0
 # A worker commits and goes back to its group after asking for this long without a break.
 STRETCH_SECONDS = 5.0
+CONTEXT = re.compile(r":\.[^:]*:")  # how a subject outside the default context begins
+
+SchemaId = int | bytes  # a number, or the 16 bytes of a GUID
+
+
+def named(id: SchemaId) -> str:
+    return f"schema {UUID(bytes=id) if isinstance(id, bytes) else id}"
+
+
+class NoSuchSchema(BadInput):
+    """The registry's own word that it has none."""
 
 
 class Reference(msgspec.Struct, frozen=True):
+    name: str
     subject: str
     version: int
 
@@ -42,6 +56,7 @@ class Reference(msgspec.Struct, frozen=True):
 class Answer(msgspec.Struct, rename={"kind": "schemaType"}):
     schema: str | None = None
     kind: str | None = None
+    subject: str | None = None
     references: list[Reference] | None = None
     error_code: int | None = None
 
@@ -58,48 +73,53 @@ class Registry:
         self._endpoints = list(endpoints)
         self._patience = patience
         self._clock = clock
-        self._readers: dict[int, Read] = {}
-        self._unknown: dict[int, str] = {}  # for a moment only: the id may yet be registered
+        self._readers: dict[tuple[SchemaId, str], Read] = {}
+        # For a moment only: the id may yet be registered.
+        self._unknown: dict[tuple[SchemaId, str], str] = {}
         self._unknown_since = self._grace_since = self._asked_at = self._asking_since = -math.inf
 
-    def reader(self, number: int) -> Read:
-        read = self._readers.get(number)
+    def reader(self, id: SchemaId, subject: str = "") -> Read:
+        """Each context numbers its own schemas, and the registry finds the context by `subject`."""
+        read = self._readers.get((id, subject))
         if read is None:
-            read = self._look_up(number) if self._patience is None else self._wait_for(number)
+            look_up = self._look_up if self._patience is None else self._wait_for
+            read = look_up(id, subject)
             if len(self._readers) >= MAX_SCHEMAS:
                 del self._readers[next(iter(self._readers))]
-            self._readers[number] = read
+            self._readers[id, subject] = read
         return read
 
-    def _wait_for(self, number: int) -> Read:
+    def _wait_for(self, id: SchemaId, subject: str) -> Read:
         deadline = self._clock() + (self._patience or 0)
         while True:
             try:
-                return self._look_up(number)
+                return self._look_up(id, subject)
             except Interrupted as failure:
                 if self._clock() >= deadline:
                     raise Refused(f"{failure}: check --schema-registry, and try again") from None
                 time.sleep(0.25)
 
-    def _look_up(self, number: int) -> Read:
-        if number <= 0:
-            raise BadInput(f"the record is not JSON, and {number} is not the id of a schema")
+    def _look_up(self, id: SchemaId, subject: str) -> Read:
+        if isinstance(id, int) and id <= 0:
+            raise BadInput(f"the record is not JSON, and {id} is not the id of a schema")
         now = self._clock()
         if now - self._unknown_since > 1:
             self._unknown, self._unknown_since = {}, now
-        if number in self._unknown:
-            raise BadInput(self._unknown[number])
+        if (id, subject) in self._unknown:
+            raise BadInput(self._unknown[id, subject])
         self._take_turn(now)
         try:
-            answer = self._ask(f"/schemas/ids/{number}", f"schema {number}")
-            kind = answer.kind or "AVRO"
-            return reader_for(number, kind, self._texts(answer, set()) if kind == "AVRO" else [])
+            answer = self._by_id(id, subject)
+            kind, texts = answer.kind or "AVRO", dict[str, str]()
+            if kind != "JSON":
+                self._gather(answer, answer.subject or "", texts, set())
+            return reader_for(named(id), kind, texts | {"": answer.schema or ""})
         except BadInput as error:
             if now - self._grace_since > GRACE_EVERY_SECONDS:
                 self._grace_since = now
             if now - self._grace_since < GRACE_SECONDS:
                 raise Interrupted(f"{error} yet") from None
-            self._unknown[number] = str(error)
+            self._unknown[id, subject] = str(error)
             raise
         finally:
             self._asked_at = self._clock()
@@ -111,17 +131,38 @@ class Registry:
             self._asking_since = now
             raise Interrupted("many schemas are being looked up in the Schema Registry")
 
-    def _texts(self, answer: Answer, seen: set[Reference]) -> list[str]:
-        texts = []
+    def _by_id(self, id: SchemaId, subject: str) -> Answer:
+        if isinstance(id, bytes):
+            return self._schema(f"/schemas/guids/{UUID(bytes=id)}", {}, named(id))
+        if subject:
+            # Subjects may be named after records. Confluent's registry then goes by the id alone,
+            # but others have to be asked so.
+            with suppress(NoSuchSchema):
+                return self._schema(f"/schemas/ids/{id}", {"subject": subject}, named(id))
+        return self._schema(f"/schemas/ids/{id}", {}, named(id))
+
+    def _gather(self, answer: Answer, parent: str, texts: dict[str, str], seen: set[str]) -> None:
+        """Adds the schemas that this one refers to. They are in its context, unless they say."""
         for reference in answer.references or ():
-            if reference not in seen:
-                seen.add(reference)
+            if reference.name not in seen:
+                seen.add(reference.name)
                 if len(seen) > MAX_REFERENCES:
                     raise BadInput(f"the schema refers to more than {MAX_REFERENCES} others")
                 subject, version = reference.subject, reference.version
-                path = f"/subjects/{quote(subject, safe='')}/versions/{version}?deleted=true"
-                texts += self._texts(self._ask(path, f"version {version} of {show(subject)}"), seen)
-        return [*texts, answer.schema or ""]
+                if not CONTEXT.match(subject) and (context := CONTEXT.match(parent)):
+                    subject = context[0] + subject
+                path = f"/subjects/{quote(subject, safe='')}/versions/{version}"
+                wanted = f"version {version} of {show(subject)}"
+                found = self._schema(path, {"deleted": "true"}, wanted)
+                self._gather(found, found.subject or subject, texts, seen)
+                texts[reference.name] = found.schema or ""
+
+    def _schema(self, path: str, query: dict[str, str], wanted: str) -> Answer:
+        """Protobuf comes as a descriptor. Older registries fail if Avro is asked for so."""
+        answer = self._ask(f"{path}?{urlencode(query)}".rstrip("?"), wanted)
+        if answer.kind == "PROTOBUF":
+            return self._ask(f"{path}?{urlencode(query | {'format': 'serialized'})}", wanted)
+        return answer
 
     def _ask(self, path: str, wanted: str) -> Answer:
         """Of several addresses, one that fails goes last."""
@@ -140,7 +181,7 @@ class Registry:
         if status == 200 and answer.schema is not None:
             return answer
         if status == 404 and answer.error_code in NO_SUCH:
-            raise BadInput(f"the Schema Registry does not have {wanted}")
+            raise NoSuchSchema(f"the Schema Registry does not have {wanted}")
         # With a login that has worked, this is a record that names someone else's schema.
         if status == 403 and answer.error_code and self._readers:
             raise BadInput(f"the Schema Registry does not let this user read {wanted}")

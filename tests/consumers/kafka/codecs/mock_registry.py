@@ -6,6 +6,7 @@ import ssl
 import threading
 from http.server import BaseHTTPRequestHandler
 from socketserver import ThreadingTCPServer
+from urllib.parse import parse_qsl, unquote, urlsplit
 
 import fastavro
 
@@ -25,13 +26,17 @@ def record_of(name, **fields):
     return {"type": "record", "name": name, "fields": listed}
 
 
+def context_of(subject):
+    return subject.rpartition(":")[0]
+
+
 class Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         registry = self.server
         registry.asked.append(self.path)
         if registry.fault == "hang up":
             return
-        status, body = 200, registry.answers.get(self.path)
+        status, body = 200, registry.find(self.path)
         if registry.fault:
             status, body = registry.fault
         elif registry.authorization != self.headers["Authorization"]:
@@ -51,6 +56,7 @@ class MockRegistry(ThreadingTCPServer):
     """A context manager. `fault` is None, "hang up", or the (status, body) of every answer."""
 
     daemon_threads = True
+    insists_on_subject = False
 
     def __init__(self, authorization=None, certificate=None):
         super().__init__(("127.0.0.1", 0), Handler)
@@ -60,7 +66,7 @@ class MockRegistry(ThreadingTCPServer):
             self.socket = context.wrap_socket(self.socket, server_side=True)
         self.url = f"{'https' if certificate else 'http'}://127.0.0.1:{self.server_address[1]}"
         self.authorization, self.fault = authorization, None
-        self.answers, self.asked = {}, []
+        self.schemas, self.asked = [], []
 
     def __enter__(self):
         threading.Thread(target=self.serve_forever, args=[0.01], daemon=True).start()
@@ -71,10 +77,33 @@ class MockRegistry(ThreadingTCPServer):
         self.server_close()
 
     def register(self, schema, **more):
-        number = len(self.answers) + 1
-        self.answers[f"/schemas/ids/{number}"] = {"schema": json.dumps(schema), **more}
+        """Returns the schema's id, which each context counts by itself."""
+        context = context_of(more.get("subject", ""))
+        number = 1 + sum(context_of(known["subject"]) == context for known in self.schemas)
+        entry = {"id": number, "subject": "", "version": 1, "schema": json.dumps(schema)}
+        self.schemas.append(entry | more)
         return number
 
-    def serializer(self, schema):
-        number = self.register(schema)
+    def find(self, url):
+        """As Confluent's does: an id under its subject in any context, else in the default one."""
+        path, query = urlsplit(url).path.split("/"), dict(parse_qsl(urlsplit(url).query))
+        subject = query.get("subject")
+        if path[1] == "subjects":
+            place = (unquote(path[2]), int(path[4]))
+            found = [
+                known for known in self.schemas if (known["subject"], known["version"]) == place
+            ]
+        elif path[2] == "guids":
+            found = [known for known in self.schemas if known.get("guid") == path[3]]
+        else:
+            same_id = [known for known in self.schemas if str(known["id"]) == path[3]]
+            found = [known for known in same_id if known["subject"].split(":")[-1] == subject]
+            if not (subject and self.insists_on_subject):
+                found += [known for known in same_id if not context_of(known["subject"])]
+        if found and found[0].get("schemaType") == "PROTOBUF" and "format" not in query:
+            return found[0] | {"schema": 'syntax = "proto3";'}
+        return found[0] if found else None
+
+    def serializer(self, schema, **more):
+        number = self.register(schema, **more)
         return lambda value: frame(number, avro(schema, value))

@@ -49,7 +49,7 @@ CHAIN = record_of("Chain", next=["null", "Chain"])
 
 
 def reader(schema):
-    return reader_for(1, "AVRO", [json.dumps(schema)])
+    return reader_for("schema 1", "AVRO", {"": json.dumps(schema)})
 
 
 def array(items):
@@ -97,6 +97,65 @@ def test_a_default_that_does_not_fit_its_type_is_no_obstacle():
     assert reader(schema)(b"\2\6") == {"v": 3}
 
 
+def decimal_of(**details):
+    return {"type": "bytes", "logicalType": "decimal", **details}
+
+
+def connects(scale):
+    marks = {"connect.name": "org.apache.kafka.connect.data.Decimal"}
+    return decimal_of(precision=3, scale=scale, **marks, **{"connect.parameters": {"scale": scale}})
+
+
+def fixed(name, **details):
+    return {"type": "fixed", "name": name, "size": 1, **details}
+
+
+ENTRY = record_of("MapEntry", key="int", value=decimal_of(precision=4, scale=1))
+
+
+@pytest.mark.parametrize(
+    ("kind", "payload", "value"),
+    [
+        (decimal_of(precision=4, scale=-2), "027d", b"}"),
+        (decimal_of(scale=2), "027d", b"}"),
+        (decimal_of(precision=2, scale=5), "027d", b"}"),
+        (decimal_of(precision="4"), "027d", b"}"),
+        ({"type": "string", "logicalType": "decimal", "precision": 4}, "027d", "}"),
+        (connects(-2), "027d", 12500),
+        (connects(5), "027d", 0.00125),
+        # As Java's BigDecimalConversion writes them.
+        ({"type": "bytes", "logicalType": "big-decimal"}, "080404e204", 12.5),
+        ({"type": "bytes", "logicalType": "big-decimal"}, "0602f905", -7000),
+        (array(ENTRY), "020e027d00", {"7": 12.5}),
+        ({"type": "enum", "name": "Season", "symbols": ["été", "冬"]}, "02", "冬"),
+    ],
+)
+def test_types_that_java_accepts_are_read(kind, payload, value):
+    assert reader(record_of("Row", v=kind))(bytes.fromhex(payload)) == {"v": value}
+
+
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [
+        (fixed("F"), {"type": "F"}),
+        (fixed("F"), {"type": "a.F"}),
+        (fixed("F", namespace=""), "F"),
+        (fixed(".F"), "F"),
+        (fixed("F", namespace=""), ".F"),
+        (fixed("F", namespace=None), "a.F"),
+        (fixed("b.F", namespace="ignored"), "b.F"),
+        ("F", fixed("F")),
+    ],
+)
+def test_a_named_type_is_found_however_it_is_spelled(first, second):
+    assert reader(record_of("a.Row", p=first, q=second))(b"xy") == {"p": b"x", "q": b"y"}
+
+
+def test_a_name_in_the_enclosing_namespace_hides_one_in_none():
+    schema = record_of("a.Row", p=fixed("F", namespace=""), q=fixed("F", size=2), r="F")
+    assert reader(schema)(b"xyyzz")["r"] == b"zz"
+
+
 def doubling(depth):
     """A type of 2 ** depth values, none of which takes a byte."""
     if not depth:
@@ -111,7 +170,7 @@ HUGE = avro("long", 2**62)
     ("schema", "payload", "reason"),
     [
         ("string", HUGE + b"abc", "bytes are called for"),
-        ("bytes", b"\x01", "-1 bytes are called for"),
+        (["bytes"], b"\0\x01", "-1 bytes are called for"),
         (array("null"), HUGE, "past the limit"),
         (array("null"), avro("long", -(2**63)), "past the limit"),
         (array("null"), avro("long", 100_000) * 100_000, "more values than the limit"),
@@ -120,7 +179,7 @@ HUGE = avro("long", 2**62)
         (record_of("Endless", again="Endless"), b"", "nested past the limit"),
         (
             {"type": "bytes", "logicalType": "decimal", "precision": 4},
-            avro("bytes", b"1" * 9999),
+            b"1" * 9999,
             "too long",
         ),
         ("long", b"\xff" * 11, "more than 64 bits"),
@@ -130,8 +189,8 @@ HUGE = avro("long", 2**62)
         ("string", b"\2\xff", "not UTF-8"),
         ("double", b"1234", "8 bytes are called for, and 4 left"),
         ("int", b"\2\2", "1 bytes are left over"),
-        ({"type": "record"}, b"", "not an Avro schema"),
-        ("Missing", b"", "not an Avro schema"),
+        ({"type": "record"}, b"", "Avro schema 1 cannot be used: it lacks 'name'"),
+        ("Missing", b"", "the type Missing is not defined"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )

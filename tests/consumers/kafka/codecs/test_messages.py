@@ -1,5 +1,7 @@
 """JSON, text, keys, and the envelopes of Kafka Connect and Debezium."""
 
+import json
+
 import pytest
 
 from streamnb import Engine, GaussianNB
@@ -79,6 +81,28 @@ def test_connects_decimals_and_dates_are_spelled_out():
     message = connect(change("c", None, after | {"day": 20513, "tip": None}), struct(after=row))
     expected = {"amount": 12.5, "refunds": [-1.0], "rate": 0.125, "day": "2026-03-01", "tip": None}
     assert decoder().value(dumps(message)) == expected
+
+
+def test_connects_maps_and_floats_are_spelled_out():
+    numbered = {"type": "map", "keys": {"type": "int32"}}
+    schema = struct(
+        fees=numbered | {"values": MONEY},
+        names=numbered | {"values": {"type": "string"}},
+        ratio={"type": "double"},
+        peaks={"type": "array", "items": {"type": "float"}},
+        word={"type": "string"},
+    )
+    row = {"fees": [[7, "BOI="]], "names": [[1, "a"]], "ratio": "NaN", "word": "NaN"}
+    message = connect(change("c", None, row | {"peaks": [1.5, "-Infinity"]}), struct(after=schema))
+    expected = {"fees": {"7": 12.5}, "names": {"1": "a"}, "ratio": None, "word": "NaN"}
+    assert decoder().value(dumps(message)) == expected | {"peaks": [1.5, None]}
+
+
+@pytest.mark.parametrize("wrap", [lambda row: change("c", None, row), {"__op": "c"}.__or__])
+def test_a_row_without_its_schema_is_read_by_its_form(wrap):
+    rate, alike = {"scale": 3, "value": "fQ=="}, {"scale": 5, "value": "very good"}
+    record = decoder().value(dumps(wrap({"rate": rate, "all": [rate], "v": "NaN", "mark": alike})))
+    assert record == {"rate": 0.125, "all": [0.125], "v": None, "mark": alike}
 
 
 @pytest.mark.timeout(30)
@@ -213,6 +237,49 @@ def test_every_spelling_of_a_key_names_the_same_event(server):
     assert read(b"{3F2504E0-4F89}") == b"{3F2504E0-4F89}"
     with pytest.raises(BadInput, match="--integer-keys"):
         read((42).to_bytes(8))
+
+
+OID, UUID = "596e275826f08b2730779e1f", "73ffd264-44b3-4c69-90e8-e7d1dfc035d4"
+ROUTED = {"__dbz__physicalTableIdentifier": "db.shard1.orders"}
+
+
+@pytest.mark.parametrize(
+    ("key", "plain"),
+    [
+        ({"id": json.dumps({"$oid": OID})}, OID),
+        ({"_id": {"$oid": OID}}, OID),
+        ({"$oid": OID}, OID),
+        (connect({"id": json.dumps({"$oid": OID})}), OID),
+        (f'Struct{{id={{"$oid": "{OID}"}}}}', OID),
+        ({"id": '{"$numberLong": "42"}'}, "42"),
+        ({"id": '"abc"'}, "abc"),
+        ({"id": '{"$binary": "c//SZESzTGmQ6OfR38A11A==", "$type": "04"}'}, UUID),
+        ({"_id": {"$binary": {"base64": "c//SZESzTGmQ6OfR38A11A==", "subType": "04"}}}, UUID),
+        ({"id": '{"$binary": "a2Fma2E=", "$type": "00"}'}, "kafka"),
+        ({"id": '{"shop": 1, "order": {"$numberLong": "42"}}'}, {"shop": 1, "order": 42}),
+        ({"id": 42} | ROUTED, "42"),
+        ({"shop": 1, "order": 42} | ROUTED, {"shop": 1, "order": 42}),
+        ("Struct{id=42,__dbz__physicalTableIdentifier=db.shard1.orders}", "42"),
+        ("Struct{shop=1,order=42}", {"shop": 1, "order": 42}),
+        ("Struct{shop=Tea, cake,order=007}", {"shop": "Tea, cake", "order": "007"}),
+        ("Struct{token=YWI=}", "YWI="),
+        ("Struct{query=a=b}", "a=b"),
+        ({"ID": {"scale": 0, "value": "Kg=="}}, "42"),
+    ],
+    ids=str,
+)
+def test_a_connectors_key_is_the_same_id_as_its_plain_form(key, plain):
+    read, engine = (
+        decoder(settings={"id_from_key": True}).key,
+        Engine(GaussianNB(), id_from_key=True),
+    )
+
+    def id_of(key):
+        data = key.encode() if isinstance(key, str) else dumps(key)
+        return str(engine.assess({"v": 1}, key=read(data)).id)
+
+    assert id_of(key) == id_of(plain)
+    assert isinstance(plain, dict) or id_of(key) == plain
 
 
 def test_a_key_that_is_not_the_id_is_not_looked_into(server):

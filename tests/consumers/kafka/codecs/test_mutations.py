@@ -10,6 +10,7 @@ from streamnb.consumers.kafka.codecs.schemas import reader_for
 from streamnb.consumers.kafka.config import SKIP
 from streamnb.engine import encode_entry, encode_prediction
 from streamnb.errors import BadInput
+from tests.consumers.kafka.codecs import recorded
 from tests.consumers.kafka.codecs.mock_registry import avro, frame
 from tests.consumers.kafka.codecs.support import MONEY, change, connect, decoder, dumps, struct
 from tests.consumers.kafka.codecs.test_avro import CHAIN, EVERYTHING
@@ -26,6 +27,7 @@ ENVELOPES = [
     connect(ROW | {"all": [{"v": "AQ=="}], "by": {"a": "AQ=="}}, SCHEMA),
     connect(change("u", ROW | {"label": None}, ROW), struct(before=SCHEMA, after=SCHEMA)),
     change("c", None, '{"_id": {"$oid": "ab"}, "n": {"$numberLong": "5"}}'),
+    {"_id": {"$binary": {"base64": "AQ==", "subType": "00"}}, "n": {"$binary": "", "$type": "4"}},
     ROW | {"__op": "u", "__deleted": "false"},
 ]
 POINT = {"x": 1.5, "tag": b"ab"}
@@ -35,7 +37,9 @@ MESSAGES = [
     frame(1, avro(EVERYTHING, VALUE)),
     frame(2, b"\2\2\2\0"),
     frame(3, dumps(ROW)),
+    frame(4, recorded.message("payment prefix")[0][5:]),
     b"Struct{id=12}",
+    b"Struct{a=1,b=x=y}",
     *map(dumps, ENVELOPES),
 ]
 ODD = [None, True, -1, 10**400, 1e308, "", "u", "9" * 5000, [], [[]], {}, {"type": {}}, "\ud800"]
@@ -43,13 +47,14 @@ ODD = [None, True, -1, 10**400, 1e308, "", "u", "9" * 5000, [], [[]], {}, {"type
 
 class Schemas:
     readers = (
-        reader_for(1, "AVRO", [json.dumps(EVERYTHING)]),
-        reader_for(2, "AVRO", [json.dumps(CHAIN)]),
-        reader_for(3, "JSON", []),
+        reader_for("1", "AVRO", {"": json.dumps(EVERYTHING)}),
+        reader_for("2", "AVRO", {"": json.dumps(CHAIN)}),
+        reader_for("3", "JSON", {}),
+        reader_for("4", "PROTOBUF", recorded.PAYMENT_FILES),
     )
 
-    def reader(self, number):
-        return self.readers[(number - 1) % 3]
+    def reader(self, number, subject):
+        return self.readers[(number - 1) % 4]
 
 
 def with_other_bytes(data, chance):

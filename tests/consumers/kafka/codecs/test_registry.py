@@ -69,17 +69,46 @@ def test_references_are_followed(server):
     inner, outer = record_of("a.Inner", v="int"), record_of("b.Outer", one="a.Inner", two="a.Inner")
     reference = {"name": "a.Inner", "subject": "shared/inner", "version": 2}
     number = server.register(outer, references=[reference])
-    server.answers["/subjects/shared%2Finner/versions/2?deleted=true"] = {
-        "schema": json.dumps(inner)
-    }
+    server.register(inner, subject="shared/inner", version=2)
     read = decoder(registry_at(server.url)).value
     assert read(frame(number, b"\2\4")) == {"one": {"v": 1}, "two": {"v": 2}}
 
 
-def test_protobuf_is_named(server):
-    number = server.register("message A {}", schemaType="PROTOBUF")
-    with pytest.raises(BadInput, match="'PROTOBUF': only Avro and JSON"):
-        decoder(registry_at(server.url)).value(frame(number, b"\0\x08\x01"))
+def test_one_id_is_read_in_the_context_of_each_topics_subject(server):
+    schemas = {
+        "weather-value": record_of("Reading", city="string", celsius="int"),
+        ":.shop:payments-value": record_of("Payment", merchant="string", amount="int"),
+        ":.keys:payments-key": record_of("Key", shop="string", order="int"),
+    }
+    assert {server.register(schema, subject=name) for name, schema in schemas.items()} == {1}
+    registry, message = registry_at(server.url), frame(1, b"\2a\6")
+    weather, payments = (
+        decoder(registry, {"id_from_key": True}, topic=topic) for topic in ("weather", "payments")
+    )
+    assert weather.value(message) == {"city": "a", "celsius": 3}
+    assert payments.value(message) == {"merchant": "a", "amount": 3}
+    assert payments.key(message) == '{"order":3,"shop":"a"}'
+
+
+def test_a_reference_is_in_its_parents_context_unless_it_names_another(server):
+    for context, field in (("", "default"), (":.shop:", "shop"), (":.bank:", "bank")):
+        server.register(record_of("Near", **{field: "int"}), subject=f"{context}near")
+        server.register(record_of("Far", **{field: "int"}), subject=f"{context}far")
+    references = [
+        {"name": "Near", "subject": "near", "version": 1},
+        {"name": "Far", "subject": ":.bank:far", "version": 1},
+    ]
+    outer = record_of("Outer", near="Near", far="Far")
+    number = server.register(outer, subject=":.shop:in-value", references=references)
+    record = decoder(registry_at(server.url), topic="in").value(frame(number, b"\2\4"))
+    assert record == {"near": {"shop": 1}, "far": {"bank": 2}}
+
+
+@pytest.mark.parametrize("insists", [False, True])
+def test_a_subject_that_is_named_after_its_record_is_found(server, insists):
+    server.insists_on_subject = insists
+    message = server.serializer(EVENT, subject="com.example.Event")(RECORD)
+    assert decoder(registry_at(server.url), topic="in").value(message) == RECORD
 
 
 @pytest.mark.parametrize("fault", FAULTS, ids=str)
@@ -142,7 +171,7 @@ def test_a_run_of_look_ups_hands_control_back(server):
 
     with pytest.raises(Interrupted, match="many schemas"):
         look_up_for_ten_seconds()
-    assert registry.reader(len(server.answers))(b"\2") == 1
+    assert registry.reader(len(server.schemas))(b"\2") == 1
 
 
 def test_the_next_address_is_tried(server):

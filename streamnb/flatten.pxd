@@ -7,6 +7,7 @@ cpdef dict flatten(record, frozenset reserved, bint keep_odd)
 cpdef scalar(value, field)
 @cython.locals(number=double)
 cdef bint is_plain(value) except -1
+cdef list without_gaps(items)
 cdef bint is_tokens(items) except -1
 cdef bint is_flat(dict fields) except -1
 cdef plain_name(name)

@@ -91,6 +91,12 @@ def is_plain(value: Any) -> bool:
     return type(value) is int or type(value) is bool
 
 
+def without_gaps(items: Any) -> list[Any]:
+    return [
+        item for item in items if item is not None and (type(item) is not float or item == item)
+    ]
+
+
 def is_tokens(items: Any) -> bool:
     for item in items:
         if not isinstance(item, str):
@@ -133,7 +139,7 @@ class Flattener:
         elif type(value) is dict:
             self.descend(name, value.items(), depth)
         elif isinstance(value, (list, tuple)):
-            present = [item for item in value if item is not None]
+            present = without_gaps(value)
             if is_tokens(present):
                 value = present
                 self.put(name, [scalar(token, name) for token in value])

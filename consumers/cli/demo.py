@@ -16,6 +16,7 @@ from ..replay.evaluation.totals import CORRECT, MAJORITY, SCORED
 from ..replay.rejects import Rejects
 from ..replay.run import Replay
 from ..replay.sources import Files, Reading
+from ..replay.summary import summary_of
 from .options import EngineOptions, build_engine
 from .scorecard import scorecard
 from .terminal import warn
@@ -38,9 +39,8 @@ def command() -> None:
     path = str(files("river") / "datasets" / "segment.csv.zip")
     engine = build_engine(EngineOptions(settings={"label": "category"}))
     replay = Replay(engine, Rejects(warn), Wanted())
-    records = [
-        record for batch in Files([path], Reading(engine.settings)) for record in batch.records
-    ]
+    reading = Reading(engine.settings)
+    records = [record for batch in Files([path], reading) for record in batch.records]
     click.echo(INTRODUCTION)
     click.secho(f"{'records':>12}  {'right':<{BAR + 6}}  always the commonest class", bold=True)
     before: Any = 0
@@ -53,5 +53,5 @@ def command() -> None:
         click.echo(f"{f'{start + 1}-{stop}':>12}  {right:4.0%}  {bar}  {commonest:4.0%}")
         if sys.stdout.isatty():  # Otherwise it would be over before anyone could watch.
             time.sleep(PAUSE_SECONDS)
-    click.echo("\n" + "\n".join(scorecard(replay.summary())))
+    click.echo("\n" + "\n".join(scorecard(summary_of(replay, reading))))
     click.echo("\nNow try your own log:  streamnb replay FILE --label FIELD --report report.html")

@@ -11,12 +11,13 @@ import threading
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 import click
 import msgspec
 
 from streamnb import Engine, snapshot
+from streamnb.engine.settings import WEEK
 from streamnb.errors import BadInput, StreamnbError
 
 from ..kafka.port import Interrupted, OutOfRange
@@ -26,6 +27,7 @@ from ..replay.outputs import check_apart, open_output, publisher
 from ..replay.rejects import Rejects
 from ..replay.run import Replay
 from ..replay.sources import Files, Reading
+from ..replay.summary import Summary, summary_of
 from .cluster import Cluster, cluster_options
 from .formats import PATIENCE_SECONDS, Formats, format_options
 from .label_options import check_has_labels, label_options
@@ -50,8 +52,8 @@ def command(
 ) -> None:
     """Predict, score and learn a logged stream, record by record.
 
-    FILES are JSON Lines, a JSON array, CSV, TSV, Parquet or the output of kcat -J, plain or
-    compressed. They are read in order. - is standard input.
+    FILES are JSON Lines, a JSON array, CSV, TSV, Parquet, Arrow, workbooks or the output of
+    kcat -J, plain or compressed. They are read in order. - is standard input.
     """
     check_has_labels(label_source, bool(given.labels))
     inputs = [] if given.topic else [*given.files, *given.labels]
@@ -60,16 +62,25 @@ def command(
     check_apart(given.outputs | {"--save": None}, [options.load])
     engine = build_engine(options)
     check_classes(engine, {"--labels-mean": [label_source.meaning]})
-    with ExitStack() as stack:
-        stack.enter_context(running())
-        reading = reading_for(engine, given, options)
-        reading.text_field = formats.text_field
-        if given.topic:
-            events, labels = stack.enter_context(topics(given, cluster, formats, engine))
-        else:
-            events, labels = files(given, reading, label_source)
-        summary = replayed(engine, given, options, reading, events, labels, label_source, stack)
-    show(summary, given)
+    reading = reading_for(engine, given, options)
+    reading.text_field = formats.text_field
+    with running(), ExitStack() as extras:
+        # Outputs are opened first, so that a bad name is refused before the work and not after it.
+        report = open_output(given.report, extras) if given.report else None
+        with ExitStack() as stack:
+            if given.topic:
+                source = topics(given, cluster, formats, engine, label_source)
+                events, labels = stack.enter_context(source)
+            else:
+                events, labels = files(given, reading, label_source)
+            replay = replayed(engine, given, options, reading, events, labels, label_source, stack)
+        # The snapshot and the predictions are now on disk, whatever goes wrong below.
+        summary = summary_of(replay, reading)
+        try:
+            if report:
+                write_report(replay, summary, given, report)
+        finally:
+            show(summary, given)
 
 
 def replayed(
@@ -81,10 +92,8 @@ def replayed(
     label_streams: list[Any],
     label_source: LabelSource,
     stack: ExitStack,
-) -> dict[str, Any]:
-    # Opened first, so that a bad name is refused before the work and not after it.
+) -> Replay:
     saved = open_output(given.save, stack, compress=False) if given.save else None
-    report = open_output(given.report, stack) if given.report else None
     rejected = open_output(given.rejects, stack) if given.rejects else None
     publish = publisher(given.predictions, stack) if given.predictions else None
     rejects = Rejects(beside_bar(warn), rejected, given.max_rejected)
@@ -96,13 +105,15 @@ def replayed(
         labels.read((batch for stream in label_streams for batch in stream), rejects)
         if labels.is_timed and given.delay:
             raise BadInput("the labels have their own times, which --delay would contradict")
-    if report:
+    if given.report:
         from ..replay.report.mistakes import Mistakes
 
         mistakes = Mistakes(engine)
     wanted = Wanted(given.positive, given.precision, given.recall)
     needed = {*options.settings} - {"label"} | ({"label"} if reading.needs_label else set())
-    replay = Replay(engine, rejects, wanted, given.delay, labels, publish, mistakes, needed)
+    is_default_wait = "label_wait" not in options.settings and engine.settings.label_wait == WEEK
+    delay = given.delay and given.delay._replace(may_extend_wait=is_default_wait)
+    replay = Replay(engine, rejects, wanted, delay, labels, publish, mistakes, needed)
     with progress_bar(events, replay.running_score) as progress:
         replay.run(events, progress)
     place = given.topic or (given.files[0] if len(given.files) == 1 else "the input")
@@ -110,15 +121,21 @@ def replayed(
     is_part = bool(given.save) and engine.stats()["waiting"] and "label" not in options.settings
     if reading.needs_label and not is_part:
         replay.check_labelled("standard input" if place == "-" else place)
-    summary = replay.summary(reading.notices)
-    if report:
-        from ..replay.report.page import page
-
-        names = ["standard input" if path == "-" else Path(path).name for path in given.files]
-        report.write(page(replay, summary, given.topic or ", ".join(names)).encode())
     if saved:
         snapshot.write(engine, saved)
-    return summary
+    return replay
+
+
+def write_report(replay: Replay, summary: Summary, given: ReplayOptions, file: BinaryIO) -> None:
+    names = ["standard input" if path == "-" else Path(path).name for path in given.files]
+    try:
+        from ..replay.report.page import page
+
+        file.write(page(replay, summary, given.topic or ", ".join(names)).encode())
+    except Exception as error:
+        raise StreamnbError(
+            f"the report could not be made ({error!r}), but every other output is whole"
+        ) from error
 
 
 def reading_for(engine: Engine, given: ReplayOptions, options: EngineOptions) -> Reading:
@@ -131,6 +148,8 @@ def reading_for(engine: Engine, given: ReplayOptions, options: EngineOptions) ->
         format=given.format,
         encoding=given.encoding,
         delimiter=given.delimiter,
+        sheet=given.sheet,
+        header_line=given.header_line,
         columns=given.columns or (),
         decimal=given.decimal,
         date_format=given.date_format,
@@ -152,9 +171,12 @@ def files(given: ReplayOptions, reading: Reading, source: LabelSource) -> tuple[
             settings, time=given.label_time or settings.time, id=source.id or settings.id, ignore=()
         ),
         format=None,
+        sheet=None,
+        header_line=None,
         columns=(),
         needs_label=source.meaning is None,
         is_labels=True,
+        label_source=source,
         known_fields=[],
     )
     return Files(given.files, reading), [Files([path], of_labels) for path in given.labels]
@@ -162,7 +184,11 @@ def files(given: ReplayOptions, reading: Reading, source: LabelSource) -> tuple[
 
 @contextmanager
 def topics(
-    given: ReplayOptions, cluster: Cluster | None, formats: Formats, engine: Engine
+    given: ReplayOptions,
+    cluster: Cluster | None,
+    formats: Formats,
+    engine: Engine,
+    source: LabelSource,
 ) -> Iterator[tuple[Any, list[Any]]]:
     from ..replay.sources.topic import Bound, TopicRange
 
@@ -171,7 +197,9 @@ def topics(
     start, stop = (bound and Bound(*bound) for bound in (given.start, given.stop))
     # An offset in the events says nothing of where their labels are.
     since, until = (bound if bound and bound.is_time else None for bound in (start, stop))
-    decoders = formats.decoders(cluster, lambda: engine.settings, given.labels, PATIENCE_SECONDS)
+    decoders = formats.decoders(
+        cluster, lambda: engine.settings, given.labels, PATIENCE_SECONDS, source
+    )
     try:
         with closing(cluster.connect()) as client:
             labels = [TopicRange(client, t, since, until, None, decoders(t)) for t in given.labels]
@@ -199,7 +227,7 @@ def running() -> Iterator[None]:
         yield
 
 
-def show(summary: dict[str, Any], given: ReplayOptions) -> None:
+def show(summary: Summary, given: ReplayOptions) -> None:
     if given.as_json:
         # ASCII only, so that JSON too is inert in a terminal.
         click.echo(json.dumps(summary, allow_nan=False))

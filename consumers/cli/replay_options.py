@@ -11,16 +11,17 @@ from typing import Any
 
 import click
 
-from streamnb.engine.values import seconds_of
+from streamnb.engine.dates import seconds_in_date
 from streamnb.errors import BadInput, show
 
 from ..replay.delay import Delay
 from ..replay.sources import FORMATS
+from ..replay.sources.dates import EPOCH, ORDERS, SPREADSHEET
 from .kinds import Duration
 
 DELIMITERS = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";", "pipe": "|"}
 MARKS = {"point": ".", ".": ".", "comma": ",", ",": ","}
-DATE_WORDS = ("day-first", "month-first", "spreadsheet", "epoch")
+DATE_WORDS = (*ORDERS, SPREADSHEET, EPOCH)
 
 
 def parsed_by(parse: Callable[[str], Any]) -> dict[str, Any]:
@@ -45,11 +46,8 @@ def bound(text: str) -> tuple[int, bool]:
     """An offset, or a date as milliseconds."""
     if text.isdecimal():
         return int(text), False
-    try:
-        seconds = seconds_of(text, "") if text[4:5] == "-" else None
-    except BadInput:
-        seconds = None
-    if seconds is None or seconds < 0:
+    seconds = seconds_in_date(text)
+    if not seconds >= 0:
         raise BadInput(f"{show(text)} is neither an offset nor a date such as 2026-03-01T12:00Z")
     return round(seconds * 1000), True
 
@@ -145,6 +143,13 @@ OPTIONS = [
         **parsed_by(delimiter),
         help="CSV: what separates the values.",
     ),
+    option("--sheet", metavar="NAME", help="Which sheet of a workbook to read."),
+    option(
+        "--header-line",
+        type=click.IntRange(1, 1000),
+        metavar="N",
+        help="CSV: the line that names the columns.",
+    ),
     option(
         "--columns",
         metavar="A,B",
@@ -206,6 +211,8 @@ class ReplayOptions:
     format: str | None = None
     encoding: str | None = None
     delimiter: str | None = None
+    sheet: str | None = None
+    header_line: int | None = None
     columns: tuple[str, ...] | None = None
     text_columns: tuple[str, ...] | None = None
     missing: tuple[str, ...] | None = None
@@ -224,6 +231,8 @@ class ReplayOptions:
             raise click.UsageError("--from and --to need a --topic")
         if self.label_time and not self.labels:
             raise click.UsageError("--label-time needs --labels")
+        if self.header_line and self.columns:
+            raise click.UsageError("give --header-line, or --columns where there is no header")
         if [*self.files, *self.labels].count("-") > 1:
             raise click.UsageError("standard input can be read only once")
         if self.as_json and "-" in self.outputs.values():

@@ -10,6 +10,7 @@ from typing import Any
 
 import click
 
+from ..replay.summary import unread
 from .terminal import inert, table
 
 MOST_CLASSES = 20
@@ -27,7 +28,7 @@ FIGURES = {
 
 def scorecard(summary: dict[str, Any]) -> Iterator[str]:
     """Lines of text. click takes the styles out when they go to a pipe."""
-    extras = [name for name in ("skipped", "waiting") if summary[name]]
+    extras = [name for name in ("unlabelled", "skipped", "waiting") if summary[name]]
     counts = [f"{summary[name]:,} {name}" for name in ["labelled", "rejected", *extras]]
     late = {name: count for name, count in summary["counts"].items() if count}
     late.pop("forgotten", None)
@@ -36,6 +37,7 @@ def scorecard(summary: dict[str, Any]) -> Iterator[str]:
         if late.get("expired") == defaulted:
             del late["expired"]
     yield f"{summary['records']:,} records: {', '.join(counts)}"
+    yield from map(inert, unread(summary))
     if summary["left_out"]:
         yield (
             f"{summary['left_out']:,} labelled events are left out of the figures, since their "

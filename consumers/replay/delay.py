@@ -11,6 +11,7 @@ from msgspec.structs import replace
 
 from streamnb import Engine
 from streamnb.engine import PREDICTED, Entry, Outcome
+from streamnb.engine.settings import WEEK
 from streamnb.errors import BadInput
 
 from .evaluation.recorder import Recorder
@@ -19,6 +20,23 @@ from .evaluation.recorder import Recorder
 class Delay(NamedTuple):
     amount: float
     in_seconds: bool  # or else in records
+    may_extend_wait: bool = False  # since the user chose none
+
+
+def days(seconds: float) -> str:
+    return f"{seconds / 86400:.4g} days" if seconds >= 86400 else f"{seconds:,.0f} s"
+
+
+def make_room_for(delay: Delay, engine: Engine) -> None:
+    """An event must still be waiting when its label comes."""
+    wait = engine.settings.label_wait
+    if delay.in_seconds and delay.amount >= wait and delay.may_extend_wait:
+        engine.configure(label_wait=delay.amount + WEEK)
+    elif delay.in_seconds and delay.amount > wait:
+        raise BadInput(
+            f"--delay is {days(delay.amount)}, but --label-wait is {days(wait)}, so every event "
+            "would expire before its label: give a longer --label-wait"
+        )
 
 
 class DelayedLabels:
@@ -28,7 +46,12 @@ class DelayedLabels:
         self.engine = engine
         self.recorder = recorder
         self.delay = delay
-        self.held: list[tuple[float, int, str, str]] = []
+        self.held: list[tuple[float, int, str, str, float | None]] = []
+        make_room_for(delay, engine)
+        self.wait = engine.settings.label_wait
+        # Under a default label, the wait is a part of what is being tried.
+        has_default = engine.settings.default_label is not None
+        self.stretches = delay.may_extend_wait and not delay.in_seconds and not has_default
         self.count = 0
         self.look: Callable[[Outcome], object] | None = None
 
@@ -49,6 +72,8 @@ class DelayedLabels:
         self.count += outcome.status is PREDICTED
         if entry is None:
             return outcome
+        if self.stretches and entry.time is not None and self.held:
+            self.stretch_wait(entry.time)
         if entry.label is None or entry.features is None:
             engine.apply(entry)
             return outcome
@@ -60,14 +85,26 @@ class DelayedLabels:
         id = entry.id or f"\0{engine.version}"
         self.recorder.remember(id, self.recorder.guess())
         engine.apply(replace(entry, id=id, label=None))
-        heapq.heappush(self.held, (now + self.delay.amount, self.count, id, entry.label))
+        heapq.heappush(
+            self.held, (now + self.delay.amount, self.count, id, entry.label, entry.time)
+        )
         return outcome
+
+    def stretch_wait(self, now: float) -> None:
+        """How long so many records take shows only as they come."""
+        since = self.held[0][4]
+        if since is not None and now - since >= self.engine.settings.label_wait:
+            self.engine.configure(label_wait=2 * (now - since))
+
+    def finish(self) -> None:
+        self.release()
+        self.engine.configure(label_wait=self.wait)
 
     def release(self, now: float = math.inf) -> bool:
         """Hands over the labels that were due before now. True if there were any."""
         held, before = self.held, len(self.held)
         while held and held[0][0] < now:
-            due, _, id, label = heapq.heappop(held)
+            due, _, id, label, _ = heapq.heappop(held)
             time = due if self.delay.in_seconds else None
             self.engine.apply(Entry(time, id, label, 1.0, None, None, (), []))
             self.recorder.forget(id)

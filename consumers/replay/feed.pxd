@@ -8,9 +8,13 @@ from .evaluation.recorder cimport Recorder
 
 @cython.final
 cdef class Feed:
-    cdef readonly long long records, predicted, skipped
+    cdef readonly long long records, predicted, skipped, unlabelled
+    cdef readonly set lacking
+    cdef double earliest, latest, longest_step_back
     cdef object process, reject, publish
     cdef Recorder recorder
 
-    @cython.locals(records=list, envelopes=list, outcome=Outcome, parts=Record)
+    @cython.locals(records=list, envelopes=list, outcome=Outcome)
     cpdef take(self, batch)
+    @cython.locals(time=double)
+    cdef void note(self, Record event, guess)

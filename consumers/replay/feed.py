@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable
 from typing import Any
 
@@ -14,6 +15,7 @@ from .batch import TOMBSTONE, Batch
 
 if not cython.compiled:
     from streamnb.engine import Outcome
+    from streamnb.engine.records import Record
 
     from .batch import Process
     from .evaluation.recorder import Recorder
@@ -31,7 +33,10 @@ class Feed:
         self.recorder = recorder
         self.reject = reject
         self.publish = publish
-        self.records = self.predicted = self.skipped = 0
+        self.records = self.predicted = self.skipped = self.unlabelled = 0
+        self.lacking: set[Any] = set()  # fields of the model that no event has had
+        self.earliest, self.latest = math.inf, -math.inf
+        self.longest_step_back = 0.0
 
     def take(self, batch: Batch) -> None:
         records, envelopes, is_label = batch.records, batch.envelopes, batch.is_label
@@ -56,12 +61,29 @@ class Feed:
                 continue
             if outcome.status is PREDICTED:
                 self.predicted += 1
-                parts = outcome.record
-                if parts is not None and parts.label is None and parts.id is not None:
-                    self.recorder.remember(parts.id, guess)
+                if outcome.record is not None:
+                    self.note(outcome.record, guess)
                 if self.publish is not None:
                     self.publish(outcome, batch.source(index))
             elif outcome.status is REJECTED:
                 self.reject(batch, index, outcome.reason or "")
             elif outcome.status is SKIPPED:
                 self.skipped += 1
+
+    def note(self, event: Record, guess: int) -> None:
+        if event.label is None:
+            if event.id is None:
+                self.unlabelled += 1
+            else:
+                self.recorder.remember(event.id, guess)
+        if self.lacking and event.features and not event.features.keys().isdisjoint(self.lacking):
+            self.lacking.difference_update(event.features)
+        if event.time is not None:
+            time = event.time
+            self.earliest, self.latest = min(self.earliest, time), max(self.latest, time)
+            self.longest_step_back = max(self.longest_step_back, self.latest - time)
+
+    @property
+    def is_in_order_of_time(self) -> bool:
+        """Give or take the small steps back that any log has."""
+        return self.longest_step_back < (self.latest - self.earliest) / 10

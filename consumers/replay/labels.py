@@ -6,7 +6,7 @@ The labels go to a temporary database first, so they may be in any order, and of
 from __future__ import annotations
 
 import sqlite3
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from streamnb import Engine
@@ -37,7 +37,8 @@ class Labels:
         self.database.execute("CREATE TABLE labels (id, label, time, file, unit, number)")
         self.is_timed = False
         self.set_aside = 0  # label records that the engine will not be given
-        self.unmatched = 0
+        self.skipped = 0  # those of them that hold no label
+        self.unmatched = self.replaced = 0
         self.fields: dict[str, None] = {}  # of records with no label
 
     def read(self, batches: Iterable[Batch], rejects: Rejects) -> None:
@@ -64,6 +65,7 @@ class Labels:
             envelope = batch.envelopes[index] if batch.envelopes else Envelope(None, None)
             try:
                 row = None if record is TOMBSTONE else self.parts(record, envelope)
+                self.skipped += row is None
             except BadInput as error:
                 rejects.add(batch, index, str(error))
                 row = None
@@ -105,6 +107,7 @@ class Labels:
         execute, label_field = self.database.execute, self.engine.settings.label
         execute("CREATE TABLE last (id PRIMARY KEY, label, used) WITHOUT ROWID")
         execute("INSERT OR REPLACE INTO last SELECT id, label, 0 FROM labels ORDER BY rowid")
+        self.replaced = execute("SELECT count(*) - count(DISTINCT id) FROM labels").fetchone()[0]
         for batch in events:
             for index, record in enumerate(batch.records):
                 key = batch.envelopes[index].key if batch.envelopes else None
@@ -169,5 +172,5 @@ class Labels:
 
 
 def time_in(record: Any, field: str) -> float | None:
-    value = find(record, field) if isinstance(record, Mapping) else ABSENT
+    value = find(record, field)
     return None if value is ABSENT else seconds_of(value, field)

@@ -7,14 +7,13 @@ from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from typing import TYPE_CHECKING, Any
 
-import streamnb
 from streamnb import Engine
+from streamnb.engine.records import ABSENT, find
 from streamnb.errors import StreamnbError, show
 
 from .batch import Batch, Process
 from .delay import Delay, DelayedLabels
 from .evaluation import Evaluation, Wanted
-from .evaluation.notices import notices_on
 from .evaluation.totals import CORRECT, LOSS, SCORED
 from .feed import Feed
 from .outputs import Publish
@@ -64,7 +63,10 @@ class Replay:
         self.counts_before = engine.stats()["counts"]
         self.lost_before = self.lost()
         self.seconds = 0.0
-        self.known_fields = list(engine.model.core.fields.names)
+        kinds = engine.model.core.settings.get("fields") or {}
+        self.ignored = {name for name, kind in kinds.items() if kind == "ignored"}
+        self.known_fields = [n for n in engine.model.core.fields.names if n not in self.ignored]
+        self.feed.lacking.update(self.known_fields)
         self.names: dict[str, None] = {}
         settings = engine.settings
         named = {name: getattr(settings, name) for name in ("label", "id", "time", "weight")}
@@ -96,7 +98,7 @@ class Replay:
             self.rejects.check(self.records)
             progress()
         if self.delayed is not None:
-            self.delayed.release()
+            self.delayed.finish()
         self.rejects.check(self.records, finished=True)
 
     def noted(self, batches: Iterable[Batch]) -> Iterator[Batch]:
@@ -107,8 +109,9 @@ class Replay:
             looked_at = batch.records[-count % step :: step]
             count += len(batch.records)
             for record in looked_at:
+                for field in [field for field in self.unseen if find(record, field) is not ABSENT]:
+                    del self.unseen[field]
                 for name in dotted_names(record) if isinstance(record, Mapping) else ():
-                    self.unseen.pop(name, None)
                     if len(self.names) < MOST_NAMES:
                         self.names[name] = None
             yield batch
@@ -133,102 +136,12 @@ class Replay:
         counted = any(stats["counts"][name] > self.counts_before[name] for name in LABEL_COUNTS)
         if not counted and not stats["early_labels"] and self.labels is None:
             label = self.engine.settings.label
-            if label in self.names:
+            if label not in self.unseen:
                 raise StreamnbError(
                     f"the field {show(label)} is empty throughout {place}: give another --label, "
                     "or a file of --labels"
                 )
             raise StreamnbError(no_such_field("label", label, list(self.names), place))
-
-    def summary(self, notices: Iterable[str] = ()) -> dict[str, Any]:
-        stats = self.engine.stats()
-        counts = {name: n - self.counts_before[name] for name, n in stats["counts"].items()}
-        counts["unmatched_labels"] += self.labels.unmatched if self.labels else 0
-        figures = self.evaluation.figures()
-        kinds = self.engine.model.core.settings.get("fields") or {}
-        ignored = {name for name, kind in kinds.items() if kind == "ignored"}
-        absent = [(option, field) for field, option in self.unseen.items() if option in self.needed]
-        absent = [pair for pair in absent if pair[0] != "label"]  # It may come at any time.
-        return {
-            "records": self.records,
-            "predicted": self.feed.predicted,
-            "labelled": counts.pop("labelled"),
-            "rejected": self.rejects.count,
-            "skipped": self.feed.skipped,
-            "waiting": stats["waiting"],
-            **figures,
-            "counts": counts,
-            "first_rejected": self.rejects.first,
-            "notices": [
-                *notices,
-                *(no_such_field(*pair, list(self.names), "the input") for pair in absent),
-                *self.label_notices(counts, stats, figures),
-                *(f"{count:,} {what}" for what, count in (self.lost() - self.lost_before).items()),
-                *notices_on(self.evaluation.recorder, figures, ignored),
-            ],
-            "model": self.engine.model.kind,
-            "model_version": self.engine.version,
-            "digest": self.engine.digest(),
-            "compiled": streamnb.COMPILED,
-            "seconds": self.seconds,
-            "records_per_second": self.records / self.seconds if self.seconds else None,
-        }
-
-    def label_notices(
-        self, counts: dict[str, int], stats: dict[str, Any], figures: dict[str, Any]
-    ) -> Iterator[str]:
-        settings, wanted = self.engine.settings, self.evaluation.wanted.positive
-        classes = show(list(figures["classes"]))
-        if self.evaluation.recorder.labels == 0:
-            yield f"no label reached an event (the label is the field {show(settings.label)})"
-        elif wanted is not None and figures["positive"] is None:
-            yield f"no scored label is {show(wanted)}: give --positive one of {classes}"
-        for name in sorted(settings.thresholds.keys() - figures["classes"].keys()):
-            yield f"{show(name)} has a --threshold, but is not among the classes {classes}"
-        if self.labels is not None and not self.labels.is_timed and self.delayed is None:
-            yield (
-                "the labels have no times, so each was learned right after its event: "
-                "if live labels come later, give --label-time or --delay"
-            )
-        if self.known_fields and self.names and self.names.keys().isdisjoint(self.known_fields):
-            yield f"the input has none of the model's fields, {show(self.known_fields)}"
-        if unmatched := counts["unmatched_labels"] + stats["early_labels"]:
-            yield (
-                f"{unmatched:,} labels found no event: check that the ids are spelled alike, "
-                "and that --label-wait is long enough"
-            )
-        if counts["repeated_events"]:
-            yield (
-                f"{counts['repeated_events']:,} records repeat an earlier {show(settings.id)}, and "
-                "were not learned as new events: if that field is no event's id, give --id ''"
-            )
-        if counts["unsampled"]:
-            yield f"{counts['unsampled']:,} events or labels found no room: raise --max-waiting"
-        if counts["refused"] > self.rejects.count:
-            yield f"the model refused {counts['refused']:,} labels: check that they are classes"
-        if settings.default_label is not None and stats["waiting"] and not counts["expired"]:
-            yield f"no wait ended, so nothing was learned as the default label: {self.why_none()}"
-        elif settings.default_label is not None and stats["waiting"] and not figures["scored"]:
-            yield (
-                "nothing was scored: a new model has two classes only after one --label-wait, "
-                "and its predictions are judged after another. Give a longer log, or a shorter wait"
-            )
-
-    def why_none(self) -> str:
-        """Why no wait ended."""
-        settings, span = self.engine.settings, self.engine.stream_time
-        if span > 0:
-            return (
-                f"the log spans {days(span)}, and --label-wait is {days(settings.label_wait)}. "
-                "Give a longer log, or a shorter wait"
-            )
-        if settings.time is None:
-            return "give --time"
-        return f"the time in the field {show(settings.time)} never moved on"
-
-
-def days(seconds: float) -> str:
-    return f"{seconds / 86400:.4g} days" if seconds >= 86400 else f"{seconds:,.0f} s"
 
 
 def dotted_names(record: Mapping[Any, Any], prefix: str = "") -> Iterator[str]:

@@ -1,6 +1,6 @@
 cimport cython
 
-from ..flatten cimport flatten, is_tokens, scalar
+from ..flatten cimport flatten, is_tokens, scalar, without_gaps
 from .values cimport identity_of, seconds_of, weight_of, without_point
 
 cdef object decode_json

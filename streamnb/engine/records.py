@@ -22,7 +22,7 @@ from .dates import in_iso, moment_in
 from .settings import Settings
 
 if not cython.compiled:
-    from ..flatten import flatten, is_tokens, scalar
+    from ..flatten import flatten, is_tokens, scalar, without_gaps
     from .values import identity_of, seconds_of, weight_of, without_point
 
 decode_json = msgspec.json.Decoder().decode
@@ -195,7 +195,7 @@ def child(source: Any, key: str) -> Any:
     if not isinstance(source, (list, tuple)) or not is_position(key) or int(key) >= len(source):
         return ABSENT
     # A list of strings is one field, of tokens.
-    return ABSENT if is_tokens([item for item in source if item is not None]) else source[int(key)]
+    return ABSENT if is_tokens(without_gaps(source)) else source[int(key)]
 
 
 def unquoted(key: Any) -> Any:

@@ -82,6 +82,10 @@ def test_a_dotted_name_finds_what_flattening_puts_there(tree):
         assert (None if found is ABSENT else found) == flat.get(name)
 
 
+def test_nan_among_tags_is_a_gap_as_null_is():
+    assert flatten({"tags": ["a", float("nan"), None]}, frozenset(), False) == {"tags": ["a"]}
+
+
 def test_a_label_finds_its_event_by_a_position_in_a_list():
     engine = Engine(GaussianNB(), id="items.0.id")
     engine.process({"items": [{"id": 7}], "v": 1})

@@ -103,6 +103,7 @@ def test_a_model_that_was_trained_directly_keeps_its_own_labels():
     engine.apply(entry)
     engine.process({"id": 1, "label": "true"})
     assert model.class_counts == {False: 1, True: 2}
+    model = model.clone(include_attributes=True)  # Without its engine, "true" is a new class.
     model.learn_one({0: 1}, "true")
     with pytest.raises(BadInput, match="cannot tell apart"):
         Engine(model)

@@ -8,6 +8,7 @@ import numpy as np
 
 from streamnb import Engine
 from streamnb.engine.learner import name_of
+from streamnb.engine.values import without_point
 
 from .curve import Floats, Points
 from .recorder import Recorder
@@ -62,6 +63,9 @@ class Evaluation:
         }
         present = {name: figures for name, figures in classes.items() if figures["support"]}
         positive = self.wanted.positive
+        if positive is not None and positive not in present:
+            names = {without_point(name): name for name in present}
+            positive = names.get(without_point(positive), positive)
         if positive is None and len(present) == 2:
             positive = min(reversed(present), key=lambda name: present[name]["support"])
         judged = [present[positive]] if positive in present else list(present.values())

@@ -23,9 +23,8 @@ NUMBER_AS_TEXT = re.compile(
 )
 
 
-def notices_on(recorder: Recorder, figures: dict[str, Any], ignored: set[str]) -> Iterator[str]:
+def notices_on(recorder: Recorder, ignored: set[str]) -> Iterator[str]:
     """`ignored` names the fields that the model leaves out."""
-    yield from order_notices(recorder, figures)
     for first, second in alike([seen.name for seen in recorder.classes])[:MOST_OF_A_KIND]:
         yield (
             f"the labels {show(first)} and {show(second)} are two classes: "
@@ -49,7 +48,7 @@ def notices_on(recorder: Recorder, figures: dict[str, Any], ignored: set[str]) -
     yield from [doubt for doubt in doubts if doubt][:MOST_OF_A_KIND]
 
 
-def order_notices(recorder: Recorder, figures: dict[str, Any]) -> Iterator[str]:
+def order_notices(recorder: Recorder, figures: dict[str, Any], is_by_time: bool) -> Iterator[str]:
     if recorder.ripening is not None:
         return  # The default label comes a whole wait after the others, whatever the order.
     counts = [seen.labels for seen in recorder.classes if seen.labels]
@@ -65,12 +64,19 @@ def order_notices(recorder: Recorder, figures: dict[str, Any]) -> Iterator[str]:
         return
     shuffled = recorder.labels - sum(count * count for count in counts) / recorder.labels
     changes = max(recorder.changes, 1)
-    if changes < 0.02 * shuffled or (changes <= len(counts) and changes < 0.2 * shuffled):
+    how_often = f"the label changes {changes:,} time{'s' * (changes > 1)} in {recorder.labels:,}"
+    if changes <= len(counts) and changes < 0.2 * shuffled and not is_by_time:
         yield (
-            f"the records are sorted by class (the label changes {changes:,} "
-            f"time{'s' * (changes > 1)} in {recorder.labels:,}), so the score says little about a "
-            "live stream: put them in order of time, or shuffle them"
+            f"the records seem to be sorted by class ({how_often}): unless they happened in this "
+            "order, the score says little about a live stream. Put them in order of time, or "
+            "shuffle them"
         )
+    elif changes < 0.02 * shuffled:
+        if 2 * recorder.late < recorder.labels:
+            yield (
+                f"the labels come in long runs ({how_often}), so each prediction gains from the "
+                "label just before it: if live labels come later than the next record, give --delay"
+            )
     elif figures["scored"] >= 100 and 2 * recorder.late < recorder.labels:
         baselines = figures["baselines"]
         if baselines["last_label"] > max(figures["accuracy"], baselines["majority"] + 0.02):
@@ -145,12 +151,12 @@ def is_plain(text: str) -> bool:
 
 
 def alike(words: list[str]) -> list[tuple[str, str]]:
-    """Pairs that differ only in letter case, width, spaces, or a full stop or .0 at the end."""
+    """Pairs that differ only in letter case, width, spaces, or a full stop or .00 at the end."""
     first: dict[str, str] = {}
     pairs = []
     for word in words:
         bare = unicodedata.normalize("NFKC", word).casefold().strip()
-        bare = bare.removesuffix(".0").rstrip(".")
+        bare = re.sub(r"(?<=\d)\.0+$", "", bare).rstrip(".")
         # Single letters are often codes, where case counts.
         if (len(bare) > 1 or bare.isdigit()) and first.setdefault(bare, word) != word:
             pairs.append((first[bare], word))

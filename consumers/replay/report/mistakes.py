@@ -34,6 +34,7 @@ class Mistakes:
         self.heap: list[Mistake] = []
         self.count = 0
         self.includes_late = True
+        self.failure: Exception | None = None
 
     def watching(self, process: Process) -> Process:
         """Looks at each record first, since afterwards the model has learned from it."""
@@ -56,9 +57,17 @@ class Mistakes:
             self.consider(scored, is_late=True)
 
     def consider(self, forecast: Any, is_late: bool) -> None:
+        """A failure here is the report's, and must not end the run."""
+        try:
+            if forecast.prediction != forecast.label and self.failure is None:
+                self.keep_if_worst(forecast, is_late)
+        except Exception as error:
+            self.failure = error
+
+    def keep_if_worst(self, forecast: Any, is_late: bool) -> None:
         label, prediction = forecast.label, forecast.prediction
         # The first label of a class was no mistake that the model could have avoided.
-        if prediction == label or label not in forecast.classes:
+        if label not in forecast.classes:
             return
         probabilities = forecast.probabilities
         # Not 1 - p, which rounds to 0 for the very mistakes that are sought.
@@ -84,4 +93,6 @@ class Mistakes:
         return [(term, share) for term, share in found.shares.items() if share > 0][:REASONS]
 
     def worst(self) -> list[Mistake]:
+        if self.failure is not None:
+            raise self.failure
         return sorted(self.heap, reverse=True)

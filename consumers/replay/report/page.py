@@ -12,6 +12,7 @@ import numpy as np
 
 from ..evaluation import Evaluation
 from ..run import Replay
+from ..summary import unread
 from . import charts
 from .telling import telling
 
@@ -30,6 +31,7 @@ def page(replay: Replay, summary: dict[str, Any], title: str) -> str:
     environment.filters |= {"text": text, "count": "{:,}".format, "share": share, "fixed": fixed}
     environment.filters["quoted"] = shlex.quote
     source = files(__package__).joinpath("template.html").read_text("utf-8")
+    environment.globals["unread"] = unread
     parts: dict[str, Any] = {}
     if summary["scored"]:
         with charts.styled():

@@ -14,14 +14,21 @@ from typing import Any
 
 from ..batch import Batch
 from .documents import is_document, read_documents
+from .foreign import refuse_foreign, refuse_wrapped
 from .json_lines import read_lines
-from .opening import as_text, chunks_of, decompressed, head_of, line_blocks
+from .opening import as_text, chunks_of, decompressed, head_of, line_blocks, seekable
 from .reading import FORMATS, Reading, Unreadable
 
 __all__ = ["FORMATS", "Files", "Reading", "Unreadable"]
 
 STANDARD_INPUT = "-"
 SUFFIXES = {".jsonl": "json", ".ndjson": "json", ".json": "json", ".csv": "csv", ".tsv": "csv"}
+# A zip that is left after unpacking is a workbook.
+MARKS = {
+    "parquet": (b"PAR1\x15",),
+    "arrow": (b"ARROW1\0", b"\xff\xff\xff\xff"),
+    "xlsx": (b"PK\x03\x04", b"\xd0\xcf\x11\xe0"),
+}
 
 
 class Files:
@@ -71,17 +78,21 @@ def read_file(stream: Any, name: str, reading: Reading) -> Iterator[Batch]:
     chunks = chunks_of(stream, name)
     first = next(chunks, b"")
     chunks = itertools.chain([first], chunks)
-    if reading.format == "parquet" or (reading.format is None and first[:5] == b"PAR1\x15"):
-        from .parquet import read_parquet
-
-        return read_parquet(stream, chunks, name, reading)
+    marked = (form for form, marks in MARKS.items() if first.startswith(marks))
+    form = reading.format or next(marked, None)
+    if form in MARKS:
+        return read_binary(stream, chunks, form, name, reading)
     if reading.encoding is not None:
         chunks = map(str.encode, as_text(chunks, reading.encoding, name))
     head = head_of(chunks)
+    if not (form or reading.delimiter or reading.columns):
+        refuse_foreign(head, name)
     if head[:200].count(0) > len(head[:200]) // 8 or head.startswith((b"\xff\xfe", b"\xfe\xff")):
         raise Unreadable(f"{name} is not UTF-8 text: if it is UTF-16, give --encoding utf-16")
+    form = form or format_of(name, head)
+    if form == "json":
+        head = refuse_wrapped(head, chunks, name, reading)
     chunks = itertools.chain([head], chunks)
-    form = reading.format or format_of(name, head)
     if form in ("csv", "tsv"):
         from .table import read_table
 
@@ -90,7 +101,21 @@ def read_file(stream: Any, name: str, reading: Reading) -> Iterator[Batch]:
 
     if form == "json" and is_document(head):
         return out_of_envelopes(read_documents(chunks, name), reading)
-    return out_of_envelopes(read_lines(line_blocks(chunks), name), reading)
+    return out_of_envelopes(read_lines(line_blocks(chunks), name, reading), reading)
+
+
+def read_binary(
+    stream: Any, chunks: Iterator[bytes], form: str, name: str, reading: Reading
+) -> Iterator[Batch]:
+    with seekable(stream, chunks) as file:
+        if form == "xlsx":
+            from .workbook import read_workbook
+
+            yield from read_workbook(file, name, reading)
+        else:
+            from .columnar import read_columnar
+
+            yield from read_columnar(file, form, name, reading)
 
 
 def format_of(name: str, head: bytes) -> str:

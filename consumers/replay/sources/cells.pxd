@@ -9,7 +9,7 @@ cdef class Column:
     cdef readonly str name
     cdef readonly bint is_number
     cdef dict spellings
-    cdef public object convert
+    cdef public object convert, missing
     cdef public Py_UCS4 mark
     cdef public bint padded
 

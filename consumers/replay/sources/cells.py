@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 from collections.abc import Callable
 from typing import Any
 from unicodedata import normalize
@@ -33,6 +34,7 @@ class Column:
         self.is_number = is_number
         self.mark = "."  # the decimal mark; a space while it is not known
         self.padded = False  # whether 007 is the number 7, and not a code
+        self.missing: Counter[str] = Counter()  # by spelling, but for empty cells
 
     def read(self, cell: str) -> Any:
         if self.is_number:
@@ -48,6 +50,8 @@ class Column:
                 )
             text = normalize("NFC", text)
         value = self.spellings.get(text, text)
+        if value is None and text:
+            self.missing[text] += 1
         return value if value is not text or self.convert is None else self.convert(text)
 
 
@@ -100,7 +104,7 @@ class Layout:
         self.blank = dict.fromkeys([column.name for column in columns if column is not None])
 
     def records(self, rows: list[Any]) -> list[Any]:
-        """For each row its record, its error, or None if `fit` finds that it holds no record."""
+        """For each row its record, its error, or the word of `fit` for one that holds none."""
         records = []
         for row in rows:
             if not self.is_ordinary(row):

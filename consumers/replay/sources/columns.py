@@ -7,7 +7,7 @@ from typing import Any
 
 from .cells import Column, not_plain
 from .dates import date_reader
-from .numbers import Numbers, is_number, mark_shown_by
+from .numbers import Numbers, is_number, mark_shown_by, may_be_lists
 from .reading import Reading
 
 
@@ -30,7 +30,10 @@ BOOLEANS = {
 }
 # Categories to a model that has them, and 1 and 0 to one that takes only numbers.
 ANSWERS = {"yes": True, "y": True, "t": True, "no": False, "n": False, "f": False}
+# Beside any of these, NA is North America.
+REGIONS = frozenset(cased("EMEA APAC APJ LATAM LAC MENA MEA ANZ DACH EU Europe Asia Oceania"))
 is_code = re.compile(r"0\d+").fullmatch
+is_list = re.compile(r"\d+(,\d+){2,}").fullmatch
 
 
 def plan_columns(
@@ -41,19 +44,24 @@ def plan_columns(
     )
     columns = [plan(name, cells, reading) for name, cells in zip(names, samples, strict=True)]
     shown = [
-        (column, mark_shown_by(cells))
+        (column, mark_shown_by(cells), cells)
         for column, cells in zip(columns, samples, strict=True)
         if column is not None and column.is_number
     ]
-    marks = {mark for _, mark in shown if mark}
+    marks = {mark for _, mark, _ in shown if mark}
     # Where the comma is the decimal mark, spreadsheets separate with something else.
     usual = marks.pop() if len(marks) == 1 else "." if delimiter == "," else None
     others = ANSWERS if reading.numbers_only else {}
-    for column, own in shown:
-        mark = reading.decimal or own or usual
+    for column, own, cells in shown:
+        # A workbook has no separator, and its numbers were spelled here, with a point.
+        mark = (reading.decimal or own or usual) if delimiter else "."
+        is_settled = reading.decimal or reading.numbers_only
         column.mark = mark or (" " if delimiter == ";" else ".")
         column.padded = reading.numbers_only
-        column.convert = Numbers(column, mark, others)
+        column.convert = Numbers(column, mark, others, not is_settled and may_be_lists(cells))
+    for column in filter(None, columns):
+        is_label = column.name == reading.settings.label
+        column.missing = reading.labels_read_as_missing if is_label else reading.read_as_missing
     return columns
 
 
@@ -92,7 +100,7 @@ def holds_numbers(values: list[str]) -> bool:
     """True despite a few slips, but not for codes such as 07919, whose zero is part of them."""
     slips = 0
     for value in not_plain(values):
-        if is_code(value):
+        if is_code(value) or (is_list(value) and not is_number(value)):
             return False
         slips += not is_number(value)
         if slips > max(1, len(values) // 20):
@@ -110,5 +118,5 @@ def missing_among_words(cells: list[str], reading: Reading) -> dict[str, Any]:
         return missing(reading, NULLS)
     # Beside EU and US, NA is North America or Namibia.
     codes = sum(len(word) == 2 and word.isalpha() and word.isupper() for word in words)
-    is_place = 2 * codes > len(words)
+    is_place = 2 * codes > len(words) or not REGIONS.isdisjoint(words)
     return missing(reading, NULLS + [word for word in UNKNOWNS if not (is_place and word == "NA")])

@@ -5,71 +5,154 @@ from __future__ import annotations
 import re
 import unicodedata
 from collections import Counter
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from streamnb.errors import show
 
 from ...label_source import NO_LABEL, OTHER_ID
 from .reading import Reading, Unreadable, loosely, no_such_field
-from .rows import Dialect, dialect_of, split_rows
+from .rows import Dialect, Row, dialect_of, split_rows
 
 DELIMITERS = "\t,;|"
 LINES_SEARCHED = 200
+ROWS_NAMED = 40  # in which the label's name is looked for
+MOSTLY = 0.9
+
+
+Numbered = list[tuple[int, list[str]]]
 
 
 class Header(NamedTuple):
     dialect: Dialect
     cells: list[str]
-    last_line: int  # 0 where the names came from an option
-    has_label: bool
-    fit: float  # the share of the rows that are as wide as it is
+    line: int  # 0 where the names came from an option
+    last_line: int
+    has_label: bool = False
+    fit: float = 0.0  # the share of the rows that are as wide as it is
+    is_first: bool = True  # of the lines that are neither empty nor comments
+    rival: int | None = None  # a later line with the label's name in it
+    has_row_names: bool = False
 
 
 def find_header(sample: list[str], name: str, reading: Reading) -> Header:
-    delimiters = reading.delimiter or ("\t" if reading.format == "tsv" else DELIMITERS)
+    given = reading.delimiter or ("\t" if reading.format == "tsv" else None)
     start = 0
     if hint := re.fullmatch(r'"?sep=(.)"?\s*', sample[0]):
-        delimiters, start = reading.delimiter or hint[1], 1
-    lines = sample[start:LINES_SEARCHED]
-    delimiters = "".join(filter("".join(lines).__contains__, delimiters)) or delimiters[0]
-    found = [header_under(dialect_of(each, sample), lines, start, reading) for each in delimiters]
-    header = max(found, key=lambda each: (each.has_label, len(each.cells) > 1, each.fit))
+        given, start = reading.delimiter or hint[1], 1
+    start = reading.header_line - 1 if reading.header_line else start
+    lines = sample[start : start + LINES_SEARCHED]
+
+    def under(delimiter: str, reading: Reading = reading) -> Header:
+        dialect = dialect_of(delimiter, sample[start:])
+        ((rows, numbers), (rest, more)) = split_rows([lines], dialect, start + 1)
+        found = zip(numbers + more, rows + rest, strict=True)
+        may_spill = delimiter == "," and not all(line[0] in '"\r\n' for line in lines)
+        return header_among(found, dialect, start, reading, may_spill)
+
+    delimiters = given or "".join(filter("".join(lines).__contains__, DELIMITERS)) or ","
+    header = max(map(under, delimiters), key=lambda h: (h.has_label, len(h.cells) > 1, h.fit))
+    if not given and not header.has_label and is_better_by_spaces(spaced := under(" "), header):
+        header = spaced
     if reading.columns and header.fit == 0 and any(line.strip() for line in lines):
-        widths = [len(header_under(each.dialect, lines, start, Reading()).cells) for each in found]
+        width = max(len(under(delimiter, Reading()).cells) for delimiter in delimiters)
         raise Unreadable(
             f"--columns names {len(reading.columns)} columns, but the rows of {name} have "
-            f"{max(widths)}: name them all, or give the --delimiter"
+            f"{width}: name them all, or give the --delimiter"
         )
-    if not header.cells:
-        raise Unreadable(f"{name} has no row that can be read: check its quotes and its --format")
     if not is_text("".join(header.cells)):
         raise Unreadable(f"{name} is not UTF-8 text: give its --encoding, such as cp1252")
     return header
 
 
-def header_under(dialect: Dialect, lines: list[str], start: int, reading: Reading) -> Header:
+def is_better_by_spaces(spaced: Header, other: Header) -> bool:
+    """Any text has spaces, so they separate only where nothing else does, and the rows agree."""
+    if spaced.has_label and spaced.is_first and len(other.cells) < 2:
+        return True
+    if len(spaced.cells) < 2 or spaced.fit < MOSTLY:
+        return False
+    return spaced.has_label or (
+        spaced.is_first and (len(other.cells) < 2 or spaced.fit > other.fit)
+    )
+
+
+def header_among(
+    found: Iterable[tuple[int, Row]],
+    dialect: Dialect,
+    start: int,
+    reading: Reading,
+    may_spill: bool = False,
+) -> Header:
+    """`may_spill` says that an unquoted comma may have split the first value of each row."""
+    found = list(found)
     rows = [
-        (number, [tidy(cell) for cell in row])
-        for found, numbers in split_rows([lines], dialect, start + 1)
-        for number, row in zip(numbers, found, strict=True)
-        if isinstance(row, list) and any(map(tidy, row))
+        (number, cells)
+        for number, row in found
+        if isinstance(row, list) and number >= (reading.header_line or 0)
+        if any(cells := [tidy(cell) for cell in row])
     ]
     if reading.columns or not rows:
         width = len(reading.columns)
         fitting = sum(len(cells) >= width and not any(cells[width:]) for _, cells in rows)
-        return Header(dialect, list(reading.columns), start, False, fitting / max(len(rows), 1))
+        fit = fitting / max(len(rows), 1)
+        return Header(dialect, list(reading.columns), 0, start, fit=fit)
 
-    usual = Counter(len(cells) for _, cells in rows).most_common(1)[0][0]
-    fullest = max(filled(cells) for _, cells in rows if len(cells) == usual)
-    # A title fills a cell or two, and group names above the header leave gaps.
-    wide = [(n, cells) for n, cells in rows if filled(cells) > fullest / 2]
     label = loosely(reading.settings.label)
-    named = [(n, cells) for n, cells in wide[:20] if label in map(loosely, cells)]
-    plain = [(n, cells) for n, cells in wide if not cells[0].startswith("# ")]
-    number, cells = (named or plain or wide)[0]
-    below = [row for n, row in rows if n > number]
-    fit = sum(len(row) == len(cells) for row in below) / max(len(below), 1)
-    return Header(dialect, cells, number, bool(named), fit)
+    named = [at for at, (_, cells) in enumerate(rows[:ROWS_NAMED]) if label in map(loosely, cells)]
+    at = 0 if reading.header_line else place_of_header(rows, named, label)
+    line, cells = rows[at]
+    below = [row for _, row in rows[at + 1 :]]
+    has_row_names = lacks_first_name(cells, below, may_spill)
+    if has_row_names or (dialect.delimiter == " " and cells[0] == "#"):
+        cells = ["", *cells] if has_row_names else cells[1:]  # as NumPy's savetxt writes it
+    width = filled(cells) + has_row_names if dialect.delimiter == " " else len(cells)
+    fitting = sum(len(row) == len(cells) or filled(row) == width for row in below)
+    return Header(
+        dialect,
+        cells,
+        line,
+        next((number - 1 for number, _ in found if number > line), line),
+        at in named,
+        fitting / max(len(below), 1),
+        all(is_comment(cells) for _, cells in rows[:at]),
+        next((rows[later][0] for later in named if later > at), None),
+        has_row_names,
+    )
+
+
+def place_of_header(rows: Numbered, named: list[int], label: str) -> int:
+    """The first row, unless it is plainly less than a row: a title, a comment, names of groups."""
+    width = Counter(len(cells) for _, cells in rows).most_common(1)[0][0]
+    fills = sorted(filled(cells) for _, cells in rows if len(cells) == width)
+    usual = fills[(len(fills) - 1) // 2]
+    wide = [at for at, (_, cells) in enumerate(rows) if filled(cells) > usual / 2]
+    for at in sorted(named, key=lambda at: at not in wide):
+        line, cells = rows[at]
+        column = list(map(loosely, cells)).index(label)
+        # What comes again below itself is a class, and not a column's name.
+        name = cells[column : column + 1]
+        if at > 0 and any(row[column : column + 1] == name and row != cells for _, row in rows):
+            continue
+        is_apart = line - rows[at - 1][0] > 1 and rows[min(at + 1, len(rows) - 1)][0] <= line + 1
+        above = [row for _, row in rows[:at] if not is_comment(row)]
+        is_below_less = all(len(row) < width or filled(row) < max(usual, 2) for row in above)
+        if (at in wide or len(cells) == width) and (is_apart or is_below_less):
+            return at
+    return next((at for at in wide if not is_comment(rows[at][1])), wide[0])
+
+
+def is_comment(cells: list[str]) -> bool:
+    return cells[0].startswith("# ") or (cells[0] == "#" and len(cells) == 1)
+
+
+def lacks_first_name(cells: list[str], below: list[list[str]], may_spill: bool) -> bool:
+    """R's write.table gives each row a name, and that column none."""
+    longer = [row for row in below if len(row) == len(cells) + 1]
+    if len(cells) < 2 or len(longer) <= MOSTLY * len(below) or not any(r[-1] for r in longer):
+        return False
+    names = [row[0] for row in longer]
+    is_count = all(map(str.isdecimal, names)) and sorted(names, key=lambda n: (len(n), n)) == names
+    return len(set(names)) == len(names) and (is_count or not may_spill)
 
 
 def tidy(cell: str) -> str:
@@ -87,6 +170,8 @@ def is_text(text: str) -> bool:
 
 def column_names(header: Header, file: str, reading: Reading) -> list[str]:
     """A name for each column. An empty name marks a column to leave out."""
+    if not header.cells:
+        raise Unreadable(f"{file} has no row that can be read: check its quotes and its --format")
     names = reading.spell(header.cells)
     seen: Counter[str] = Counter()
     for index, name in enumerate(names):
@@ -96,16 +181,21 @@ def column_names(header: Header, file: str, reading: Reading) -> list[str]:
         elif not name and index > 0 and not reading.columns:
             # Only the first is left out: that is where pandas and R put the row's number.
             names[index] = f"column {index + 1}"
-    for name, count in Counter(filter(None, names)).items():
-        if count > 1:
-            raise Unreadable(f"{file} has two columns named {show(name)}: rename one of them")
-    check_label(names, file, reading, "" if reading.columns else NO_HEADER)
+    check_unique(names, file)
+    rival = f". If the header is line {header.rival}, give --header-line {header.rival}"
+    check_label(names, file, reading, rival if header.rival else NO_HEADER * (not reading.columns))
     if not header.has_label and any(re.fullmatch(r"-?\d+[.,]\d+", name) for name in names):
         raise Unreadable(f"{file} starts with numbers, and not with names{NO_HEADER}")
     return names
 
 
 NO_HEADER = ". If the file has no header, name its columns with --columns"
+
+
+def check_unique(names: list[str], file: str) -> None:
+    for name, count in Counter(filter(None, names)).items():
+        if count > 1:
+            raise Unreadable(f"{file} has two columns named {show(name)}: rename one of them")
 
 
 def check_label(names: list[str], file: str, reading: Reading, more: str = "") -> None:

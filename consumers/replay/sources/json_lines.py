@@ -12,6 +12,7 @@ from streamnb.engine import decode_record
 from streamnb.errors import BadInput
 
 from ..batch import Batch
+from .reading import Reading
 
 
 def decoded(data: Any) -> Any:
@@ -22,7 +23,7 @@ def decoded(data: Any) -> Any:
         return error.with_traceback(None)
 
 
-def read_lines(blocks: Iterable[list[bytes]], name: str) -> Iterator[Batch]:
+def read_lines(blocks: Iterable[list[bytes]], name: str, reading: Reading) -> Iterator[Batch]:
     first = 1
     for lines in blocks:
         try:
@@ -30,5 +31,6 @@ def read_lines(blocks: Iterable[list[bytes]], name: str) -> Iterator[Batch]:
         except BadInput:
             numbers = [number for number, line in enumerate(lines, first) if not line.isspace()]
             batch = Batch(name, [decoded(lines[number - first]) for number in numbers], numbers)
+            reading.passed_over["empty"] += len(lines) - len(numbers)
         first += len(lines)
         yield batch

@@ -15,21 +15,25 @@ from ...kafka import codecs
 from ...kafka.codecs.envelopes import unwrapped
 from ...kafka.config import Decoder
 from ...kafka.dead_letters import MAX_KEY_BYTES
+from ...kafka.port import Headers
+from ...label_source import LabelSource
 from ..batch import TOMBSTONE, Batch, Envelope
 from .reading import Reading
 
 KCAT_KEYS = frozenset(["topic", "partition", "offset", "payload"])
 
 
-def opened(value: bytes | None, key: bytes | None, decoder: Decoder) -> tuple[Any, Any]:
+def opened(
+    value: bytes | None, key: bytes | None, headers: Headers, decoder: Decoder
+) -> tuple[Any, Any]:
     """The record and its key."""
     try:
-        record = TOMBSTONE if value is None else decoder.value(value)
+        record = TOMBSTONE if value is None else decoder.value(value, headers)
         if record is TOMBSTONE:
             return record, None
         if key is not None and len(key) > MAX_KEY_BYTES:
             raise BadInput(f"the key is larger than the limit of {MAX_KEY_BYTES:,} bytes")
-        return record, key if key is None or decoder.key is None else decoder.key(key)
+        return record, key if key is None or decoder.key is None else decoder.key(key, headers)
     except BadInput as error:
         return error.with_traceback(None), None
 
@@ -41,7 +45,13 @@ def out_of_envelopes(batches: Iterable[Batch], reading: Reading) -> Iterator[Bat
     def settings() -> Any:
         return reading.settings
 
-    decoder = codecs.decoder(settings, is_labels=reading.is_labels, text_field=reading.text_field)
+    decoder = codecs.decoder(
+        settings,
+        is_labels=reading.is_labels,
+        label_source=reading.label_source,
+        text_field=reading.text_field,
+    )
+    labels = reading.label_source if reading.is_labels else None
     for batch in batches:
         if is_kcat is None:
             objects = (record for record in batch.records if type(record) is dict)
@@ -51,15 +61,15 @@ def out_of_envelopes(batches: Iterable[Batch], reading: Reading) -> Iterator[Bat
             batch.records = [record for record, _ in messages]
             batch.envelopes = [envelope for _, envelope in messages]
         else:
-            batch.records = all_unwrapped(batch.records, settings)
+            batch.records = all_unwrapped(batch.records, settings, labels)
         yield batch
 
 
-def all_unwrapped(records: list[Any], settings: Any) -> list[Any]:
+def all_unwrapped(records: list[Any], settings: Any, labels: LabelSource | None) -> list[Any]:
     found: list[Any] = []
     while len(found) < len(records):
         try:
-            found.extend(map(unwrapped, records[len(found) :], repeat(settings)))
+            found.extend(map(unwrapped, records[len(found) :], repeat(settings), repeat(labels)))
         except BadInput as error:
             found.append(error.with_traceback(None))
     return found
@@ -81,7 +91,7 @@ def from_kcat(line: Any, decoder: Decoder) -> tuple[Any, Envelope]:
         message = msgspec.convert(line, KcatLine)
     except msgspec.ValidationError as error:
         return BadInput(f"the line is not from kcat -J: {error}"), Envelope(None, None)
-    record, key = opened(as_bytes(message.payload), as_bytes(message.key), decoder)
+    record, key = opened(as_bytes(message.payload), as_bytes(message.key), (), decoder)
     source = {"topic": message.topic, "partition": message.partition, "offset": message.offset}
     return record, Envelope(message.ts / 1000 if message.ts >= 0 else None, key, source)
 

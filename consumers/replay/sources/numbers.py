@@ -15,6 +15,7 @@ from .reading import Unreadable
 UNIT = r"(?:[A-Z]{0,2}\$|[%\xa2-\xa5\u20a0-\u20c0])"
 DRESSED = re.compile(rf"([-+]?) ?{UNIT}? ?([-+]?[\d.,](?:[\d.,' eE+-]*[\d.,])?) ?{UNIT}?")
 INFINITE = re.compile(r"[-+]?inf(inity)?", re.IGNORECASE)
+THREES = re.compile(r"[1-9]\d\d(?:[, ][1-9]\d\d)*")
 LOOKALIKES = str.maketrans("\u2212\u2019", "-'")
 
 
@@ -61,13 +62,21 @@ def mark_shown_by(cells: Iterable[str]) -> str | None:
     return None
 
 
+def may_be_lists(cells: Iterable[str]) -> bool:
+    """Whether `787,939` may be two codes. Among amounts, `12,500` or `250,000` soon shows."""
+    return all(THREES.fullmatch(cell) for cell in cells if any(map(str.isdigit, cell)))
+
+
 class Numbers:
     """Reads the cells of a column of numbers that are not plainly written."""
 
-    def __init__(self, column: Column, mark: str | None, others: dict[str, Any]) -> None:
+    def __init__(
+        self, column: Column, mark: str | None, others: dict[str, Any], may_list: bool
+    ) -> None:
         self.column = column
         self.mark = mark
         self.others = others
+        self.may_list = may_list
 
     def __call__(self, text: str) -> Any:
         number = plain_number(text, self.column.mark, self.column.padded)
@@ -76,6 +85,13 @@ class Numbers:
         found = readings(text)
         if not found:
             return self.others.get(text.casefold(), text)
+        is_fraction = self.mark == "," and text.count(",") == 1
+        if self.may_list and THREES.fullmatch(text) and not is_fraction:
+            name = show(self.column.name)
+            raise Unreadable(
+                f"{show(text)} in column {name} can be a list of codes or one number: give "
+                f"--text-columns {name}, or else --decimal point or --decimal comma"
+            )
         if len(found) == 1 and self.mark is None:
             self.mark = self.column.mark = next(iter(found))
         if self.mark in found:

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import codecs
+import io
 import sys
 import zlib
 from collections.abc import Iterable, Iterator
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager
 from typing import Any
 
 from streamnb.engine import MAX_RECORD_BYTES
@@ -16,7 +17,6 @@ from .reading import Unreadable
 # Small, so that a batch's objects are still in the processor's cache when they are used.
 CHUNK_BYTES = 1 << 13
 HEAD_BYTES = 1 << 16
-SPREADSHEET = "{} is a spreadsheet: save its sheet as CSV"
 
 
 def decompressed(raw: Any, name: str, stack: ExitStack) -> Any:
@@ -41,20 +41,37 @@ def decompressed(raw: Any, name: str, stack: ExitStack) -> Any:
             from backports import zstd
         return stack.enter_context(zstd.open(raw))
     if magic.startswith(b"PK\x03\x04"):
+        if not raw.seekable():
+            raw = stack.enter_context(seekable(raw, chunks_of(raw, name)))
         return stack.enter_context(only_member(raw, name))
-    if magic.startswith(b"\xd0\xcf\x11\xe0"):
-        raise Unreadable(SPREADSHEET.format(name))
     return raw
 
 
+@contextmanager
+def seekable(stream: Any, chunks: Iterable[bytes]) -> Iterator[Any]:
+    """The stream from its start, or a copy on disk of one that is piped or compressed."""
+    if isinstance(stream, (io.BufferedReader, io.BufferedRandom)) and stream.seekable():
+        stream.seek(0)
+        yield stream
+        return
+    import tempfile
+
+    with tempfile.TemporaryFile() as copy:
+        copy.writelines(chunks)
+        copy.seek(0)
+        yield copy
+
+
 def only_member(raw: Any, name: str) -> Any:
+    """A workbook is a zip too, and stays whole."""
     import zipfile
 
     try:
         archive = zipfile.ZipFile(raw)
         members = [m for m in archive.namelist() if not m.endswith("/") and "__MACOSX" not in m]
         if "[Content_Types].xml" in members or "mimetype" in members:
-            raise Unreadable(SPREADSHEET.format(name))
+            raw.seek(0)
+            return raw
         if len(members) != 1:
             raise Unreadable(
                 f"{name} holds {len(members)} files: unpack it, and name those to read"

@@ -6,12 +6,15 @@ import dataclasses
 import difflib
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Iterable, Sequence
 
 from streamnb.engine import Settings
 from streamnb.errors import StreamnbError, show
 
-FORMATS = ("jsonl", "json", "kcat", "csv", "tsv", "parquet")
+from ...label_source import LabelSource
+
+FORMATS = ("jsonl", "json", "kcat", "csv", "tsv", "parquet", "arrow", "xlsx")
 
 
 class Unreadable(StreamnbError):
@@ -24,6 +27,8 @@ class Reading:
     format: str | None = None
     encoding: str | None = None
     delimiter: str | None = None
+    sheet: str | None = None
+    header_line: int | None = None
     columns: tuple[str, ...] = ()
     decimal: str | None = None
     date_format: str | None = None
@@ -32,12 +37,17 @@ class Reading:
     numbers_only: bool = False  # the model takes nothing else
     needs_label: bool = False
     is_labels: bool = False
+    label_source: LabelSource = dataclasses.field(default_factory=LabelSource)
     text_field: str | None = None  # for a dump of messages that are plain text
 
     # The readers add to these, so that one file is read like the one before.
     known_fields: list[str] = dataclasses.field(default_factory=list)
     known_text: set[str] = dataclasses.field(default_factory=set)
     notices: list[str] = dataclasses.field(default_factory=list)
+    # Lines that hold no record, by their kind; values and labels, by their spelling.
+    passed_over: Counter[str] = dataclasses.field(default_factory=Counter)
+    read_as_missing: Counter[str] = dataclasses.field(default_factory=Counter)
+    labels_read_as_missing: Counter[str] = dataclasses.field(default_factory=Counter)
 
     def spell(self, names: Iterable[str]) -> list[str]:
         """A table's column names, respelled where an option or the model knows them otherwise."""

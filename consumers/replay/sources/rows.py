@@ -18,17 +18,21 @@ Row = list[str] | BadInput
 
 class Dialect(NamedTuple):
     delimiter: str
-    quoted: bool = True
+    quote: str | None = '"'
 
     def reader(self, lines: Iterable[str], **changes: Any) -> Any:
         return csv.reader(
             lines,
             delimiter=self.delimiter,
-            quoting=csv.QUOTE_MINIMAL if self.quoted else csv.QUOTE_NONE,
+            quotechar=self.quote,
+            quoting=csv.QUOTE_MINIMAL if self.quote else csv.QUOTE_NONE,
             skipinitialspace=True,
             strict=True,
             **changes,
         )
+
+
+SHEET = Dialect("")  # A workbook's cells come apart already.
 
 
 def decoded_lines(lines: list[bytes]) -> list[str]:
@@ -38,13 +42,24 @@ def decoded_lines(lines: list[bytes]) -> list[str]:
 
 def dialect_of(delimiter: str, sample: list[str]) -> Dialect:
     """Many programs write tab-separated text with no quoting, so that a quote is only a quote."""
-    if delimiter != "\t":
-        return Dialect(delimiter)
     text = "".join(sample)
+    if "'" in text and (wrapped := count_wrapped("'", delimiter, text)):
+        # Not where text merely starts with an apostrophe.
+        opened = len(re.findall(rf"(?m)(?:^|{re.escape(delimiter)}) ?'", text))
+        if wrapped >= 0.9 * opened and wrapped > count_wrapped('"', delimiter, text):
+            return Dialect(delimiter, "'")
+    if delimiter != "\t" or '"' not in text:
+        return Dialect(delimiter)
     # A writer that quotes would have doubled these.
     lone = re.findall(r'(?<=[^\t"\r\n])(?<!\t )"(?=[^\t"\r\n])', text)
-    wrapped = re.findall(r'(?:^|\t) ?"(?:[^"\t]|"")*"(?=[\t\r\n])', text, re.MULTILINE)
-    return Dialect(delimiter, len(lone) <= len(wrapped))
+    return Dialect(delimiter, '"' if len(lone) <= count_wrapped('"', delimiter, text) else None)
+
+
+def count_wrapped(quote: str, delimiter: str, text: str) -> int:
+    """How many values are wholly within this quote."""
+    edge = re.escape(delimiter)
+    inside = rf"(?:\\{quote}(?![{edge}\r\n])|[^{quote}\t]|{quote}{quote})*+"
+    return len(re.findall(rf"(?m)(?:^|{edge}) ?{quote}{inside}{quote}(?= ?{edge}|\r|$)", text))
 
 
 def split_rows(
@@ -97,15 +112,16 @@ def salvaged(line: str, dialect: Dialect) -> Row:
     """Reads a line whose quotes break the rules, where what was meant is plain."""
     if len(line) > MAX_RECORD_BYTES:
         return BadInput(f"the row is larger than the limit of {MAX_RECORD_BYTES:,} bytes")
-    if dialect.delimiter == "\t":
+    quote = dialect.quote or '"'
+    if dialect.delimiter == "\t" and quote == '"':
         return line.split("\t")
-    tight = re.sub(f'" +(?={re.escape(dialect.delimiter)}|[\r\n]|$)', '"', line)
+    tight = re.sub(f"{quote} +(?={re.escape(dialect.delimiter)}|[\r\n]|$)", quote, line)
     for reader in (dialect.reader([tight]), dialect.reader([tight], escapechar="\\")):
         try:
             return list(next(reader))
         except csv.Error:
             continue
-    if line.count('"') % 2 == 0:
+    if quote == "'" or line.count('"') % 2 == 0:
         return line.split(dialect.delimiter)
     return BadInput(
         'a quote is opened and not closed: close it, or write "" for a quote in a value'

@@ -13,7 +13,7 @@ from .columns import plan_columns
 from .header import Header, column_names, find_header, tidy
 from .numbers import is_number
 from .reading import Reading, Unreadable
-from .rows import Row, decoded_lines, split_rows
+from .rows import SHEET, Row, decoded_lines, split_rows
 
 # The layout, and what each column holds, are decided from this much of the start.
 SAMPLE_LINES = 2000
@@ -30,28 +30,50 @@ def read_table(blocks: Iterator[list[bytes]], name: str, reading: Reading) -> It
     if not any(line.strip() for line in start):
         return
     header = find_header(start[:SAMPLE_LINES], name, reading)
-    names = column_names(header, name, reading)
     body = itertools.chain([start[header.last_line :]], texts)
     blocks_of_rows = split_rows(body, header.dialect, header.last_line + 1)
-    rows, numbers = next(blocks_of_rows)
-    table = Table(name, header, names)
-    table.plan(rows, numbers, reading)
+    yield from read_rows(blocks_of_rows, header, name, reading)
+
+
+def read_rows(
+    blocks: Iterator[tuple[list[Row], list[int]]], header: Header, name: str, reading: Reading
+) -> Iterator[Batch]:
+    """The rows below a header. The first block is the sample."""
+    table = Table(name, header, reading)
+    rows, numbers = next(blocks, ([], []))
+    table.plan(rows, numbers)
     yield table.batch(rows, numbers)
-    yield from itertools.starmap(table.batch, blocks_of_rows)
+    yield from itertools.starmap(table.batch, blocks)
 
 
 class Table:
-    def __init__(self, file: str, header: Header, names: list[str]) -> None:
+    def __init__(self, file: str, header: Header, reading: Reading) -> None:
         self.file = file
         self.header = header
-        self.names = names
+        self.reading = reading
+        self.names = column_names(header, file, reading)
+        self.unit = "row" if header.dialect is SHEET else "line"
+        reading.passed_over["above the header"] += (header.line or header.last_line + 1) - 1
+        if not header.is_first:
+            reading.notice(
+                f"{file}: the header is taken to be {self.unit} {header.line}, and what is above "
+                "it was passed over. --header-line names another"
+            )
+        if header.has_row_names:
+            reading.notice(
+                f"{file}: the header is one name short, so the first column was left out as the "
+                "names of the rows"
+            )
 
-    def plan(self, rows: list[Row], numbers: list[int], reading: Reading) -> None:
+    def plan(self, rows: list[Row], numbers: list[int]) -> None:
+        reading = self.reading
         fitted = [self.fitted(row) for row in rows[:SAMPLE_LINES]]
         sample = [row for row in fitted if isinstance(row, list)]
         if len(sample) > 1 and self.is_units(sample[0], sample[1], reading.settings.label):
             index = fitted.index(sample.pop(0))
-            reading.notice(f"{self.file}, line {numbers[index]} was passed over as a row of units")
+            place = f"{self.file}, {self.unit} {numbers[index]}"
+            reading.notice(f"{place} was passed over as a row of units")
+            reading.passed_over["of units"] += 1
             del rows[index], numbers[index]
         try:
             columns = plan_columns(self.names, sample, self.header.dialect.delimiter, reading)
@@ -68,17 +90,17 @@ class Table:
             cell and is_number(value.strip()) for cell, value in zip(cells, below, strict=True)
         )
 
-    def fitted(self, row: Row) -> Row | None:
-        """The row at the header's width, why it is not, or None for a row that holds no record."""
+    def fitted(self, row: Row) -> Row | str:
+        """The row at the header's width, why it is not, or what it is if it holds no record."""
         if isinstance(row, BadInput):
             return row
         width = len(self.names)
         if not "".join(row).strip(" \t\r\n\xa0\x1a"):
-            return None
+            return "empty"
         if tidy(row[0]) == self.header.cells[0] and list(map(tidy, row)) == self.header.cells:
-            return None  # Files that were joined end to end.
+            return "repeating the header"  # Files that were joined end to end.
         if len(row) == 1 < width and row[0].startswith(("#", "```")):
-            return None
+            return "of comment"
         if len(row) > width and "".join(row[width:]).strip():
             return BadInput(
                 f"the row has {len(row)} values for {width} columns: put quotes around "
@@ -91,9 +113,11 @@ class Table:
     def batch(self, rows: list[Row], numbers: list[int]) -> Batch:
         records = self.layout.records(rows)
         if set(map(type, records)) == {dict}:
-            return Batch(self.file, records, numbers)
+            return Batch(self.file, records, numbers, self.unit)
         for record, number in zip(records, numbers, strict=True):
             if isinstance(record, Unreadable):
-                raise Unreadable(f"{self.file}, line {number}: {record}")
-        kept = [index for index, record in enumerate(records) if record is not None]
-        return Batch(self.file, [records[i] for i in kept], [numbers[i] for i in kept])
+                raise Unreadable(f"{self.file}, {self.unit} {number}: {record}")
+            if isinstance(record, str):
+                self.reading.passed_over[record] += 1
+        kept = [index for index, record in enumerate(records) if not isinstance(record, str)]
+        return Batch(self.file, [records[i] for i in kept], [numbers[i] for i in kept], self.unit)

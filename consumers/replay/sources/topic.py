@@ -70,7 +70,7 @@ class TopicRange:
         return dict.fromkeys(partitions, bound.value)
 
     def __iter__(self) -> Iterator[Batch]:
-        with closing(self.client.reader()) as reader:
+        with closing(self.client.reader(headers=True)) as reader:
             if len(self.starts) > 1:
                 yield from map(self.as_batch, self.merged(reader))
                 return
@@ -95,7 +95,7 @@ class TopicRange:
         self.done += len(messages)
         records, envelopes = [], []
         for (topic, number), message in messages:
-            record, key = opened(message.value, message.key, self.decoder)
+            record, key = opened(message.value, message.key, message.headers, self.decoder)
             time = message.timestamp / 1000 if message.timestamp >= 0 else None
             source = {"topic": topic, "partition": number, "offset": message.offset}
             records.append(record)

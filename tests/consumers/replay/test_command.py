@@ -122,7 +122,7 @@ def test_a_loaded_model_may_only_predict(log, tmp_path):
     assert [p["prediction"] for p in lines_of(tmp_path / "out")] == ["c0", "c1"]
     other = replay("--load", tmp_path / "state", "--threshold", "c9=0.2", input="u,v\n1,2\n")
     assert "'c9' has a --threshold" in other["notices"][1]
-    assert "none of the model's fields" in other["notices"][2]
+    assert "none of the model's fields" in other["notices"][0]
     new.write_text("0.5,1\n2,3\n")
     assert "--columns" in refusal(new, "--load", tmp_path / "state")
 

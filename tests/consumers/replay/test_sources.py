@@ -67,11 +67,11 @@ def test_any_format_may_be_compressed_or_piped(tmp_path, pack, write):
     assert replay("-", input=packed)["digest"] == replay(tmp_path / "plain")["digest"]
 
 
-def test_a_zip_of_one_file_is_read_and_a_workbook_is_named(tmp_path):
+def test_a_zip_of_one_file_is_read_and_a_broken_workbook_is_named(tmp_path):
     assert read(tmp_path / "a.zip", zipped("x,label\n1,a\n")) == [{"x": 1, "label": "a"}]
     with zipfile.ZipFile(tmp_path / "a.xlsx", "w") as archive:
         archive.writestr("[Content_Types].xml", "")
-    assert "save its sheet as CSV" in refusal(tmp_path / "a.xlsx")
+    assert "not a readable workbook" in refusal(tmp_path / "a.xlsx")
 
 
 def test_several_files_are_one_stream(tmp_path):

@@ -1,0 +1,105 @@
+"""Parquet and Arrow IPC, a few rows at a time."""
+
+from __future__ import annotations
+
+import itertools
+from collections import Counter
+from collections.abc import Iterator
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
+
+from ..batch import Batch
+from .header import check_label, check_unique
+from .reading import Reading, Unreadable
+
+CELLS_PER_BATCH = 20_000
+PER_SECOND = {"s": 1, "ms": 1e3, "us": 1e6, "ns": 1e9}
+LISTS = (pa.ListType, pa.LargeListType, pa.FixedSizeListType)
+
+
+def read_columnar(file: Any, form: str, name: str, reading: Reading) -> Iterator[Batch]:
+    try:
+        yield from batches_of(file, form, name, reading)
+    except (pa.ArrowException, OSError, ValueError, OverflowError) as error:
+        raise Unreadable(
+            f"{name} is not readable {form.title()} ({error}): write it again"
+        ) from None
+
+
+def batches_of(file: Any, form: str, name: str, reading: Reading) -> Iterator[Batch]:
+    if form == "parquet":
+        # As nanoseconds, Spark's INT96 times would wrap around after the year 2262.
+        source = pq.ParquetFile(
+            file, pre_buffer=False, buffer_size=1 << 16, coerce_int96_timestamp_unit="us"
+        )
+        stored = source.schema_arrow.names
+    else:
+        # Arrow's file format is its stream format, after a mark of eight bytes.
+        file.seek(8 if file.read(6) == b"ARROW1" else 0)
+        source = pa.ipc.open_stream(file)
+        stored = source.schema.names
+    # pandas stores an unnamed index as a column.
+    stored = [column for column in stored if not column.startswith("__index_level")]
+    names = reading.spell(stored)
+    check_unique(names, name)
+    check_label(names, name, reading)
+    wanted = {s: n for s, n in zip(stored, names, strict=True) if n not in reading.settings.ignore}
+    size = max(CELLS_PER_BATCH // max(len(wanted), 1), 1)
+    if form == "parquet":
+        parts = source.iter_batches(size, columns=list(wanted), use_threads=False)
+    else:
+        parts = (part.slice(at, size) for part in source for at in range(0, len(part), size))
+    first, names = 1, list(wanted.values())
+    for rows in parts:
+        columns = [values_of(rows.column(column), reading.read_as_missing) for column in wanted]
+        records = [dict(zip(names, row, strict=True)) for row in zip(*columns, strict=True)]
+        yield Batch(name, records, range(first, first + len(records)), "row")
+        first += len(records)
+
+
+def values_of(column: Any, missing: Counter[str]) -> list[Any]:
+    """Plain values, which mean the same at any depth."""
+    kind = column.type
+    if isinstance(kind, (pa.StructType, pa.MapType, *LISTS)):
+        return nested_values(column, missing)
+    if pa.types.is_duration(kind):
+        counts = column.cast(pa.int64()).to_pylist()
+        return [None if n is None else n / PER_SECOND[kind.unit] for n in counts]
+    if pa.types.is_float32(kind):
+        # By way of its digits, so that 0.1 stays 0.1 and equals the same table as text.
+        column = column.cast(pa.string()).cast(pa.float64())
+    elif getattr(kind, "unit", None) == "ns":  # Python's times end at microseconds.
+        coarser = pa.timestamp("us", kind.tz) if pa.types.is_timestamp(kind) else pa.time64("us")
+        column = column.cast(coarser, safe=False)
+    try:
+        return column.to_pylist()  # type: ignore[no-any-return]
+    except OverflowError:
+        return [within_calendar(value, missing) for value in column]
+
+
+def within_calendar(value: Any, missing: Counter[str]) -> Any:
+    """Databases write infinity for a date that has not come, and so is not known."""
+    try:
+        return value.as_py()
+    except OverflowError:
+        missing["infinity"] += 1
+        return None
+
+
+def nested_values(column: Any, missing: Counter[str]) -> list[Any]:
+    kind = column.type
+    present = column.is_valid().to_pylist()
+    if isinstance(kind, pa.StructType):
+        names = [field.name for field in kind]
+        rows = zip(present, *(values_of(part, missing) for part in column.flatten()), strict=True)
+        return [dict(zip(names, row, strict=True)) if has else None for has, *row in rows]
+    if isinstance(kind, pa.MapType):
+        entries = column.cast(pa.list_(pa.struct([kind.key_field, kind.item_field])))
+        lists = nested_values(entries, missing)
+        return [pairs and dict(pair.values() for pair in pairs) for pairs in lists]
+    items = iter(values_of(column.flatten(), missing))
+    lengths = pc.list_value_length(column).to_pylist()
+    return [None if n is None else list(itertools.islice(items, n)) for n in lengths]

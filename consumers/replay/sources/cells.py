@@ -14,6 +14,7 @@ from streamnb.errors import BadInput, StreamnbError, show
 
 # Up to here a float holds every integer and power of ten, so their quotient is rounded rightly.
 EXACT_DIGITS = 15
+TOTALS = frozenset(["Total", "TOTAL", "Totals", "Total:", "Grand Total", "Grand total", "Sum"])
 has_stray_byte = re.compile("[\udc80-\udcff]").search
 is_exponent = re.compile(r"[eE][-+]?[0-9]+").fullmatch
 
@@ -116,11 +117,13 @@ class Layout:
         return records
 
     def is_ordinary(self, row: Any) -> bool:
-        """Most rows show by their width and first cell that they are neither empty nor a header."""
+        """Most rows show by their width and first cell that they hold a record."""
         if type(row) is not list or len(row) != len(self.columns):
             return False
         cell = row[0]
-        return len(cell) > 0 and " " < cell[0] < "\xa0" and cell != self.first_name
+        if len(cell) == 0 or not " " < cell[0] < "\xa0" or cell == self.first_name:
+            return False
+        return cell[0] not in "GST" or cell not in TOTALS
 
     def record(self, cells: list[str]) -> dict[str, Any]:
         record = self.blank.copy()

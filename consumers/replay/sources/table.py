@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from streamnb.errors import BadInput
 
 from ..batch import Batch
-from .cells import Layout
+from .cells import TOTALS, Layout
 from .columns import plan_columns
 from .header import Header, column_names, find_header, tidy
 from .numbers import is_number
@@ -52,6 +52,7 @@ class Table:
         self.header = header
         self.reading = reading
         self.names = column_names(header, file, reading)
+        self.counts_first = False  # whether the first column holds numbers or dates
         self.unit = "row" if header.dialect is SHEET else "line"
         reading.passed_over["above the header"] += (header.line or header.last_line + 1) - 1
         if not header.is_first:
@@ -67,6 +68,8 @@ class Table:
 
     def plan(self, rows: list[Row], numbers: list[int]) -> None:
         reading = self.reading
+        firsts = [row[0] for row in rows[:20] if isinstance(row, list) and row and row[0]]
+        self.counts_first = 2 * sum(cell[0].isdigit() for cell in firsts) > len(firsts)
         fitted = [self.fitted(row) for row in rows[:SAMPLE_LINES]]
         sample = [row for row in fitted if isinstance(row, list)]
         if len(sample) > 1 and self.is_units(sample[0], sample[1], reading.settings.label):
@@ -90,6 +93,13 @@ class Table:
             cell and is_number(value.strip()) for cell, value in zip(cells, below, strict=True)
         )
 
+    def is_total(self, row: list[str]) -> bool:
+        """Sums under a word that cannot be a value of the first column, or beside no label."""
+        if row[0] not in TOTALS or not all(is_number(c.strip()) for c in row[1:] if c.strip()):
+            return False
+        label = dict(zip(self.names, row, strict=False)).get(self.reading.settings.label)
+        return self.counts_first or label == ""
+
     def fitted(self, row: Row) -> Row | str:
         """The row at the header's width, why it is not, or what it is if it holds no record."""
         if isinstance(row, BadInput):
@@ -101,6 +111,8 @@ class Table:
             return "repeating the header"  # Files that were joined end to end.
         if len(row) == 1 < width and row[0].startswith(("#", "```")):
             return "of comment"
+        if self.is_total(row):
+            return "of totals"
         if len(row) > width and "".join(row[width:]).strip():
             return BadInput(
                 f"the row has {len(row)} values for {width} columns: put quotes around "

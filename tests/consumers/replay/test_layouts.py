@@ -107,6 +107,11 @@ def test_a_column_of_dates_has_one_order(path):
         values(path, ["31/01/2024", "01/31/2024", "01/02/2024"], settings={"time": "v"})
 
 
+def test_a_row_of_totals_is_no_record(path):
+    assert len(read(path, "id,x,label\n1,2,1\n2,3,1\nTotal,5,2\n")) == 2
+    assert len(read(path, "shop,x,label\nEsso,2,a\nTotal,3,1\nTotal,5,\n")) == 2
+
+
 def test_all_that_is_passed_over_or_read_as_missing_is_counted(path):
     rows = ["Sales", "", "x,y,label", "kg,m,", "1,?,a", "", ",,", "# note", "x,y,label", "2,3,N/A"]
     path.write_text("\n".join([*rows, "4,5,", "-,6,b", "7,?,b"]))

@@ -2,5 +2,6 @@
 
 from .launch import Broker, NoBroker, start_broker
 from .local import LocalBroker, free_port
+from .three import ThreeBrokers
 
-__all__ = ["Broker", "LocalBroker", "NoBroker", "free_port", "start_broker"]
+__all__ = ["Broker", "LocalBroker", "NoBroker", "ThreeBrokers", "free_port", "start_broker"]

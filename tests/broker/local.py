@@ -74,7 +74,7 @@ class LocalBroker:
         self._protocols = {"PLAINTEXT": "PLAINTEXT", "CONTROLLER": "PLAINTEXT", **(listeners or {})}
         self.addresses = {name: f"127.0.0.1:{free_port()}" for name in self._protocols}
         self.address = self.addresses["PLAINTEXT"]
-        self._properties = properties or {}
+        self.properties = dict(properties or {})
         self._format_args = format_args
         self._java = ["java", *jvm, "-cp", str(kafka_jars() / "*")]
         self._process: subprocess.Popen[bytes] | None = None
@@ -85,8 +85,7 @@ class LocalBroker:
         self._config = self.folder / "server.properties"
         self._config.write_text("".join(f"{k}={v}\n" for k, v in self._settings().items()))
         try:
-            tool = ["kafka.tools.StorageTool", "format", "-t", CLUSTER_ID, "-c", str(self._config)]
-            _run([*self._java, *tool, *self._format_args])
+            self.empty_disk()
             self.start()
         except BaseException:
             self.__exit__()
@@ -96,6 +95,16 @@ class LocalBroker:
     def __exit__(self, *_: object) -> None:
         self.stop(kill=True)
         shutil.rmtree(self.folder)
+
+    def empty_disk(self) -> None:
+        """Give a stopped broker a new disk."""
+        shutil.rmtree(self.folder / "data", ignore_errors=True)
+        tool = ["kafka.tools.StorageTool", "format", "-t", CLUSTER_ID, "-c", str(self._config)]
+        _run([*self._java, *tool, *self._format_args])
+
+    def send_signal(self, number: int) -> None:
+        assert self._process
+        self._process.send_signal(number)
 
     def start(self) -> None:
         with self.log.open("wb") as log:
@@ -127,7 +136,7 @@ class LocalBroker:
             "advertised.listeners": listeners,
             "listener.security.protocol.map": protocols,
             "controller.quorum.voters": f"1@{self.addresses['CONTROLLER']}",
-            **self._properties,
+            **self.properties,
         }
 
 

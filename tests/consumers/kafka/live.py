@@ -16,23 +16,25 @@ from streamnb import load
 from streamnb.consumers.kafka import port
 from streamnb.consumers.kafka.app import App
 from streamnb.consumers.kafka.clients import connect
+from streamnb.consumers.kafka.reading import read_range
 from streamnb.consumers.kafka.restore import restore
 from tests.consumers.kafka import judge
 from tests.consumers.kafka.support import eventually, new_topic, partitions_of, read_all, unique
 
 STREAMNB = [sys.executable, "-m", "streamnb.consumers.cli"]
+LABEL_DELAY = 200  # events
 
 
 class LiveApp:
     """A context manager, which leaves no process behind."""
 
-    def __init__(self, address, client, folder, partitions=1, labels=0):
+    def __init__(self, address, client, folder, partitions=1, labels=0, config=None):
         self.app = App(unique("app"))
         self.folder = folder
         self.client = connect(address)
-        self.input = new_topic(self.client, partitions, name=f"{self.app.name}-in")
-        self.output = new_topic(self.client, partitions, name=f"{self.app.name}-out")
-        self.labels = labels and new_topic(self.client, labels, name=f"{self.app.name}-labels")
+        self.input = new_topic(self.client, partitions, config, f"{self.app.name}-in")
+        self.output = new_topic(self.client, partitions, config, f"{self.app.name}-out")
+        self.labels = labels and new_topic(self.client, labels, config, f"{self.app.name}-labels")
         self.named = ["--bootstrap-servers", address, "--app", self.app.name, "--client", client]
         self.processes, self.threads = [], []
         self.predictions = []  # (when it was seen, the message), by a read_committed reader
@@ -155,6 +157,11 @@ class LiveApp:
         self.producer.close()
         self.producer = self.client.producer()
 
+    def read_input(self):
+        ends = self.client.offsets(partitions_of(self.client, self.input), port.END)
+        with closing(self.client.reader()) as reader:
+            yield from read_range(reader, dict.fromkeys(ends, 0), ends)
+
     def positions(self):
         ends = self.client.offsets(partitions_of(self.client, self.input), port.END)
         return [(*partition, offset) for partition, end in ends.items() for offset in range(end)]
@@ -162,6 +169,33 @@ class LiveApp:
     def assert_each_answered_once(self, tombstones=()):
         answers = read_all(self.client, self.output) + read_all(self.client, self.app.dead_letters)
         judge.assert_each_once(answers, set(self.positions()) - set(tombstones))
+
+
+class Feed:
+    """Events, and their labels some time later."""
+
+    def __init__(self, app, every=0.01):
+        self.app, self.every, self.sent, self.is_on = app, every, 0, True
+        self.thread = app.background(self.run)
+
+    def run(self):
+        while self.is_on and not self.app.closing.wait(self.every):
+            self.app.send([judge.event(self.sent, id=self.sent)])
+            if self.sent % 100 == 0:
+                self.app.send([b"{"])
+            self.label(self.sent - LABEL_DELAY)
+            self.sent += 1
+
+    def label(self, number):
+        if number >= 0:
+            self.app.send([{"id": number, "label": judge.label_of(number)}], self.app.labels)
+
+    def end(self):
+        self.is_on = False
+        self.thread.join()
+        for number in range(self.sent - LABEL_DELAY, self.sent):
+            self.label(number)
+        eventually(lambda: self.app.producer.flush() or True)
 
 
 def labelled(start, stop):

@@ -11,42 +11,13 @@ import pytest
 from streamnb.consumers.cli.signals import GRACE_SECONDS
 from streamnb.consumers.kafka import port
 from streamnb.consumers.kafka.clients import CLIENTS, connect
-from tests.consumers.kafka import judge
-from tests.consumers.kafka.live import LiveApp, labelled
+from tests.consumers.kafka.live import Feed, LiveApp, labelled
 from tests.consumers.kafka.support import eventually, new_topic, unique
 
 pytestmark = [pytest.mark.chaos, pytest.mark.broker, pytest.mark.timeout(1200)]
 
 FAULTS = ["kill"] * 16 + ["terminate"] * 6 + ["pause"] * 5 + ["restart", "restart", "crash"]
 PAST_THE_SESSION = 14  # seconds
-LABEL_DELAY = 200  # events
-
-
-class Feed:
-    """Events, and their labels some time later."""
-
-    def __init__(self, app):
-        self.app, self.sent, self.is_on = app, 0, True
-        self.thread = app.background(self.run)
-
-    def run(self):
-        while self.is_on and not self.app.closing.wait(0.01):
-            self.app.send([judge.event(self.sent, id=self.sent)])
-            if self.sent % 100 == 0:
-                self.app.send([b"{"])
-            self.label(self.sent - LABEL_DELAY)
-            self.sent += 1
-
-    def label(self, number):
-        if number >= 0:
-            self.app.send([{"id": number, "label": judge.label_of(number)}], self.app.labels)
-
-    def end(self):
-        self.is_on = False
-        self.thread.join()
-        for number in range(self.sent - LABEL_DELAY, self.sent):
-            self.label(number)
-        eventually(lambda: self.app.producer.flush() or True)
 
 
 @pytest.mark.parametrize("client", CLIENTS)

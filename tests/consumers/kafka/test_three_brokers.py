@@ -1,0 +1,89 @@
+"""`pytest -m chaos`: workers of both clients on three real brokers, one of which fails."""
+
+import itertools
+import os
+import time
+from contextlib import ExitStack
+
+import pytest
+
+from streamnb.consumers.kafka.clients import CLIENTS
+from tests.broker import ThreeBrokers
+from tests.consumers.kafka import broker_faults as faults
+from tests.consumers.kafka.live import Feed, LiveApp
+from tests.consumers.kafka.support import eventually
+
+pytestmark = [pytest.mark.chaos, pytest.mark.broker, pytest.mark.timeout(3600)]
+
+ROLES = ["journal", "group", "transactions"]
+ROUND = [*itertools.product(["kill", "pause", "long pause"], ROLES), ("lost disk", "journal")]
+IN_TURN = [("restart", id) for id in (1, 2, 3)]
+RACES = [("kill", "group"), ("pause", "group"), ("long pause", "transactions"), ("pause", "group")]
+# The fault, the broker's role or id, and whether the processors are kept busy meanwhile.
+SCHEDULE = [
+    *((*fault, False) for fault in 2 * (ROUND + IN_TURN)),
+    *((*fault, True) for fault in RACES),
+]
+RESUME_SECONDS = 10
+
+
+def await_all_answered(feed):
+    """Wait for the events sent so far."""
+    app, events = feed.app, feed.sent
+
+    def is_answered():
+        assert [worker.poll() for worker in app.processes] == [None, None], "a worker gave up"
+        return sum(int(message.key) < events for _, message in app.predictions) >= events
+
+    eventually(is_answered, 180, 0.2)
+
+
+def run(schedule, folder):
+    """Returns the longest wait for a prediction, past Kafka's own outage."""
+    with ExitStack() as stack:
+        replicated = {"default.replication.factor": "3", "min.insync.replicas": "2"}
+        cluster = stack.enter_context(ThreeBrokers(replicated))
+        apps = [
+            stack.enter_context(LiveApp(cluster.address, client, folder, 6, 2, faults.STAMPED))
+            for client in CLIENTS
+        ]
+        for app in apps:
+            for named in (["--instance", "pod-0"], []):
+                app.serve("--snapshot-every=20s", "--metrics-address=off", *named)
+            app.watch_journal()
+        feeds = [Feed(app, every=0.1) for app in apps]
+        for app in apps:
+            for worker in app.processes:
+                app.await_log(worker, "serving 4 of 8")
+
+        outages = []
+        for (fault, role, is_busy), app in zip(schedule, itertools.cycle(apps)):
+            # The races are confluent-kafka's.
+            id = (
+                faults.holder(cluster, apps[0] if is_busy else app, role) if role in ROLES else role
+            )
+            with faults.busy_processors(os.cpu_count() if is_busy else 0):
+                outages.append(faults.strike(cluster, id, fault))
+                for feed in feeds:
+                    await_all_answered(feed)
+            print(time.strftime("%X", time.localtime(outages[-1].began)), fault, role, id)
+
+        for feed in feeds:
+            feed.end()
+        delays = []
+        for app, feed in zip(apps, feeds, strict=True):
+            app.await_versions(2 * feed.sent)
+            app.await_predictions(feed.sent)
+            app.await_all_serving(app.processes)
+            delays.append(faults.delays(app, outages))
+        print(f"{'seconds':<32}{'Kafka':>8}", *(f"{client:>16}" for client in CLIENTS))
+        for step, outage, *waits in zip(schedule, outages, *delays, strict=True):
+            name = "{} ({}){}".format(*step[:2], ", busy" * step[2])
+            print(f"{name:<32}{outage.ended - outage.began:8.1f}", *(f"{s:16.1f}" for s in waits))
+        for app, feed in zip(apps, feeds, strict=True):
+            app.assert_all_agree(app.processes, labels=feed.sent)
+        return max(map(max, delays))
+
+
+def test_thirty_broker_faults(tmp_path):
+    assert run(SCHEDULE, tmp_path) <= RESUME_SECONDS

@@ -1,13 +1,16 @@
 """An app's own topics: their names, and the settings that they need."""
 
+import itertools
+import json
 import logging
 import re
 import time
+from contextlib import suppress
 from dataclasses import dataclass
 
 from streamnb.errors import BadInput, StreamnbError, show
 
-from .port import Client, Interrupted, Partition, Refused
+from .port import Client, Interrupted, Partition, Refused, Topic
 
 log = logging.getLogger(__name__)
 
@@ -15,6 +18,8 @@ MESSAGE_BYTES = 1_000_000  # the most that a worker sends, and what both clients
 UNEXPIRING = {"cleanup.policy": "delete", "retention.ms": "-1", "retention.bytes": "-1"}
 # Pruning frees the disk a whole segment at a time.
 SEGMENTS = {"segment.bytes": str(64 << 20)}
+COPIES = 3
+IN_SYNC = {"min.insync.replicas": "2"}  # so that no one disk ever holds all of a commit
 NAME = re.compile(r"[A-Za-z0-9._-]{1,200}")
 
 
@@ -71,7 +76,7 @@ def create_missing(client: Client, wanted: dict[str, tuple[int, dict[str, str]]]
     missing = {name: shape for name, shape in wanted.items() if name not in existing}
     for name, shape in missing.items():
         try:
-            client.create_topic(name, *shape)
+            _create(client, name, *shape)
         except Refused as refusal:
             commands = "; ".join(_command(name, *shape) for name, shape in missing.items())
             raise Stopped(f"cannot create topic {name} ({refusal}): run {commands}") from None
@@ -82,8 +87,27 @@ def create_missing(client: Client, wanted: dict[str, tuple[int, dict[str, str]]]
         time.sleep(0.05)
 
 
+def _create(client: Client, name: str, partitions: int, config: dict[str, str]) -> None:
+    """With the most copies and settings that the cluster allows.
+
+    It is asked by trying: its list of brokers lacks one that is down, and its rules are not shown.
+    """
+    needed = {key: value for key, value in config.items() if key not in SEGMENTS}
+    attempts = [
+        *itertools.product([config | IN_SYNC, needed | IN_SYNC, config, needed], [COPIES]),
+        *itertools.product([config, needed], [2]),
+        (config, -1),
+    ]
+    for settings, copies in attempts:
+        with suppress(Refused):
+            return client.create_topic(name, partitions, settings, copies)
+    return client.create_topic(name, partitions, needed)
+
+
 def _command(name: str, partitions: int, config: dict[str, str]) -> str:
-    settings = "".join(f" --config {key}={value}" for key, value in config.items())
+    settings = "".join(
+        f" --config {key}={value}" for key, value in config.items() if key not in SEGMENTS
+    )
     return f"`kafka-topics.sh --create --topic {name} --partitions {partitions}{settings}`"
 
 
@@ -105,3 +129,37 @@ def check_topics(client: Client, app: App) -> None:
                     f"topic {name} has {key}={config[key]}, and needs {value}: run "
                     f"`kafka-configs.sh --alter --topic {name} --add-config {key}={value}`"
                 )
+        if len(found[name].replicas) >= COPIES and config.get("min.insync.replicas") == "1":
+            _keep_two_in_sync(client, name)
+    _check_copies(client, {name: found[name] for name, _ in (app.journal, app.snapshots)})
+
+
+def _check_copies(client: Client, topics: dict[str, Topic]) -> None:
+    """Adding copies takes rights over the whole cluster, so it is left to an operator."""
+    lone = {name: topic.replicas for name, topic in topics.items() if len(topic.replicas) == 1}
+    if not lone or len(brokers := client.brokers()) < COPIES:
+        return
+    moves = [
+        {"topic": name, "partition": 0, "replicas": list(dict.fromkeys([*held, *brokers]))[:COPIES]}
+        for name, held in lone.items()
+    ]
+    plan = json.dumps({"version": 1, "partitions": moves})
+    raise Stopped(
+        f"there is only one copy of {' and '.join(lone)} on a cluster of {len(brokers)} brokers, "
+        f"so one lost disk would lose the model: save {plan} as "
+        "copies.json, and run "
+        "`kafka-reassign-partitions.sh --execute --reassignment-json-file copies.json`"
+    )
+
+
+def _keep_two_in_sync(client: Client, name: str) -> None:
+    try:
+        client.configure_topic(name, IN_SYNC)
+        log.info("set min.insync.replicas=2 on topic %s", name)
+    except Refused:
+        log.warning(
+            "topic %s takes a commit that only one disk holds, and this user may not change that: "
+            "run `kafka-configs.sh --alter --topic %s --add-config min.insync.replicas=2`",
+            name,
+            name,
+        )

@@ -15,6 +15,8 @@ END = -1  # the high watermark, which counts open transactions
 START = -2
 STABLE_END = -3  # where a reader stops for now: the first open transaction, else the end
 
+NO_ID = "0" * 32  # a topic's id on a broker that has none
+
 
 class KafkaFailure(StreamnbError):
     """Any failure of a client."""
@@ -29,7 +31,11 @@ class Refused(KafkaFailure):
 
 
 class Replaced(Refused):
-    """A newer member has joined the group under this one's instance name."""
+    """Another process holds this member's instance name. Only `Member.poll` raises it."""
+
+
+class Mismatched(Refused):
+    """The group has members of another kind: see `Client.member`."""
 
 
 class OutOfRange(KafkaFailure):
@@ -42,6 +48,9 @@ class Message(msgspec.Struct, gc=False):
     key: bytes | None
     value: bytes | None
     headers: Headers = ()  # a member's always, and a reader's with `headers=True`
+    # If set, this stands for a whole batch that is too large to open, and says which. It has the
+    # batch's last offset. Only a member gives one: a reader raises Refused.
+    unopened: str | None = None
 
 
 Polled = dict[Partition, list[Message]]
@@ -50,6 +59,12 @@ Polled = dict[Partition, list[Message]]
 class Topic(NamedTuple):
     id: str  # changes when the topic is deleted and created again
     partitions: int
+    replicas: tuple[int, ...] = ()  # the brokers that hold the first partition
+
+
+def same_topic(one_id: str, other_id: str) -> bool:
+    """Old brokers give no ids, and a topic gets one when they are upgraded."""
+    return one_id == other_id or NO_ID in (one_id, other_id)
 
 
 class Committed(NamedTuple):
@@ -129,7 +144,10 @@ class Producer(Protocol):
 class Client(Protocol):
     def reader(self, headers: bool = False) -> Reader: ...
 
-    def member(self, group: str, topics: Sequence[str], instance: str | None = None) -> Member: ...
+    def member(
+        self, group: str, topics: Sequence[str], instance: str | None = None, apart: bool = False
+    ) -> Member:
+        """A group takes members that are `apart`, or members that are not, but never both."""
 
     def producer(self, transactional_id: str | None = None, size: int = 0) -> Producer:
         """With an id, first fence the id's last producer and settle its open transaction.
@@ -140,10 +158,18 @@ class Client(Protocol):
     def topics(self, names: Collection[str]) -> dict[str, Topic]:
         """Fresh metadata for those of the topics that exist."""
 
-    def create_topic(self, name: str, partitions: int, config: Mapping[str, str]) -> None:
-        """Create the topic unless it exists."""
+    def brokers(self) -> list[int]:
+        """The ids of the brokers that are up."""
+
+    def create_topic(
+        self, name: str, partitions: int, config: Mapping[str, str], copies: int = -1
+    ) -> None:
+        """Create the topic unless it exists. With -1 copies, the cluster decides how many."""
 
     def topic_config(self, name: str) -> dict[str, str]: ...
+
+    def configure_topic(self, name: str, config: Mapping[str, str]) -> None:
+        """Change these settings, and no others."""
 
     def offsets(self, partitions: Collection[Partition], at: int) -> dict[Partition, int]:
         """The offsets at START, END or STABLE_END, or the first at or after a time in ms.

@@ -42,16 +42,16 @@ def free_port() -> int:
         return probe.getsockname()[1]
 
 
-def kafka_jars() -> Path:
-    """The folder of Kafka's jars, fetched on first use."""
+def kafka_jars(pom: Path = POM) -> Path:
+    """The folder of the jars that a POM names, fetched on first use."""
     cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "streamnb"
-    jars = cache / f"kafka-{hashlib.sha256(POM.read_bytes()).hexdigest()[:12]}"
+    jars = cache / f"kafka-{hashlib.sha256(pom.read_bytes()).hexdigest()[:12]}"
     if not jars.exists():
         cache.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=cache) as scratch:
             fetched = Path(scratch, "jars")
             goal = ["dependency:copy-dependencies", f"-DoutputDirectory={fetched}"]
-            _run(["mvn", "-q", "-B", "-f", shutil.copy(POM, scratch), *goal])
+            _run(["mvn", "-q", "-B", "-f", shutil.copy(pom, scratch), *goal])
             if not jars.exists():
                 fetched.rename(jars)
     return jars

@@ -10,14 +10,17 @@ COMMON = {
     "client.id": "streamnb",
     "retry.backoff.ms": 10,
     "reconnect.backoff.max.ms": 1000,
+    "receive.message.max.bytes": 256 << 20,  # which also bounds what a compressed batch may hold
 }
 MEMBER = {"session.timeout.ms": 10_000, "heartbeat.interval.ms": 1000}
-PRODUCER = {"linger.ms": 1, "batch.size": 512 * 1024}
+PRODUCER = {"linger.ms": 1}
 
 # A seek waits for the fetch in flight, so this also bounds the cost of one.
 FETCH_WAIT_MS = 100
-# How soon a group notices new partitions.
-METADATA_AGE_MS = 5000
+# How soon a client notices new partitions, and the heir of a leader that hangs.
+METADATA_AGE_MS = 1000
+# How long a broker may be silent before another is tried. Kafka itself drops it after 9 s.
+SILENCE_MS = 4000
 
 
 def collect_less_often() -> None:

@@ -9,6 +9,7 @@ import zlib
 from dataclasses import dataclass, field
 
 from streamnb.consumers.kafka import port
+from streamnb.consumers.kafka.clients.batches import unopened
 from streamnb.consumers.kafka.port import Assignment, Message, Topic
 
 SESSION_SECONDS = 10
@@ -18,6 +19,7 @@ TOPIC_DEFAULTS = {
     "retention.ms": "604800000",
     "retention.bytes": "-1",
     "max.message.bytes": "1048588",
+    "min.insync.replicas": "1",
 }
 
 
@@ -34,6 +36,7 @@ class Log:
     entries: list = field(default_factory=list)  # (message, transaction); a marker has no message
     start: int = 0
     open: dict = field(default_factory=dict)  # transaction -> its first offset
+    unopened: list = field(default_factory=list)  # ranges: batches that are too large to open
 
     def stable_end(self):
         return min(self.open.values(), default=len(self.entries))
@@ -61,6 +64,8 @@ class Cluster:
         self.topics, self.configs, self.logs, self.groups = {}, {}, {}, {}
         self.producers = {}  # transactional id -> the producer that is not fenced
         self.ids = itertools.count(1)
+        self.brokers, self.has_topic_ids = [1], True
+        self.forbidden = set()  # settings that no topic may be given
 
     def client(self, hook=None):
         return FakeClient(self, hook or (lambda call: None))
@@ -143,13 +148,24 @@ class FakeReader:
             if limit and log and partition not in self.paused:
                 if not log.start <= position <= len(log.entries):
                     raise port.OutOfRange(f"{partition} has no offset {position}")
-                polled[partition] = list(itertools.islice(log.committed(position), limit))
+                polled[partition] = list(itertools.islice(self.opened(partition, position), limit))
                 limit -= len(polled[partition])
         for partition, messages in polled.items():
             stable_end = self.cluster.logs[partition].stable_end()
             after = messages[-1].offset + 1 if messages else stable_end
             self.positions[partition] = max(self.positions[partition], after)
         return {p: messages for p, messages in polled.items() if messages}
+
+    def opened(self, partition, position):
+        log = self.cluster.logs[partition]
+        for message in log.committed(position):
+            batch = next((each for each in log.unopened if message.offset in each), None)
+            if batch is None:
+                yield message
+            elif not isinstance(self, FakeMember):
+                raise port.Refused(unopened(partition, batch, 256 << 20).unopened)
+            elif message.offset == batch[-1]:
+                yield unopened(partition, batch, 256 << 20)
 
     def position(self, partition):
         return self.positions[partition]
@@ -159,9 +175,9 @@ class FakeReader:
 
 
 class FakeMember(FakeReader):
-    def __init__(self, client, name, topics, instance):
+    def __init__(self, client, name, topics, instance, apart):
         super().__init__(client)
-        self.name, self.topics, self.instance = name, topics, instance
+        self.name, self.topics, self.instance, self.apart = name, topics, instance, apart
         self.group = self.cluster.groups.setdefault(name, Group())
         self.assignment, self.generation, self.replaced = None, -1, False
 
@@ -191,6 +207,8 @@ class FakeMember(FakeReader):
     def join(self):
         group = self.group
         self.heard = self.cluster.now
+        if any(other.apart != self.apart for other in group.members):
+            raise port.Mismatched("the group has members of another kind")
         for index, other in enumerate(group.members):
             if self.instance and other.instance == self.instance:
                 other.replaced = True
@@ -277,7 +295,7 @@ class FakeProducer:
         member, generation = membership
         if generation != -1:  # Kafka takes this value, which is "no member", unchecked
             if member.replaced:
-                raise port.Replaced(member.instance)
+                raise port.Interrupted("the member is fenced")
             if member not in member.group.members or generation != member.group.generation:
                 raise port.Interrupted("the generation is over")
         self.transaction.offsets |= {(member.name, p): offset for p, offset in offsets.items()}
@@ -303,8 +321,8 @@ class FakeClient:
     def reader(self, headers=False):
         return FakeReader(self, headers)
 
-    def member(self, group, topics, instance=None):
-        return FakeMember(self, group, topics, instance)
+    def member(self, group, topics, instance=None, apart=False):
+        return FakeMember(self, group, topics, instance, apart)
 
     def producer(self, transactional_id=None, size=0):
         self.hook("producer")
@@ -312,18 +330,34 @@ class FakeClient:
 
     def topics(self, names):
         self.hook("topics")
-        return {name: self.cluster.topics[name] for name in names if name in self.cluster.topics}
+        found = {name: self.cluster.topics[name] for name in names if name in self.cluster.topics}
+        if self.cluster.has_topic_ids:
+            return found
+        return {name: topic._replace(id=port.NO_ID) for name, topic in found.items()}
 
-    def create_topic(self, name, partitions, config):
+    def brokers(self):
+        self.hook("brokers")
+        return self.cluster.brokers
+
+    def create_topic(self, name, partitions, config, copies=-1):
         self.hook("create_topic")
         if name not in self.cluster.topics:
-            self.cluster.topics[name] = Topic(f"{next(self.cluster.ids):032x}", 0)
+            if copies > len(self.cluster.brokers) or self.cluster.forbidden & set(config):
+                raise port.Refused("the cluster allows no such topic")
+            replicas = tuple(self.cluster.brokers[: max(1, copies)])
+            self.cluster.topics[name] = Topic(f"{next(self.cluster.ids):032x}", 0, replicas)
             self.cluster.configs[name] = TOPIC_DEFAULTS | dict(config)
             self.cluster.add_partitions(name, partitions)
 
     def topic_config(self, name):
         self.hook("topic_config")
         return self.cluster.configs[name]
+
+    def configure_topic(self, name, config):
+        self.hook("configure_topic")
+        if self.cluster.forbidden & set(config):
+            raise port.Refused("the cluster allows no such setting")
+        self.cluster.configs[name] |= config
 
     def offsets(self, partitions, at):
         self.hook("offsets")

@@ -4,12 +4,13 @@ import time
 from contextlib import ExitStack, closing
 
 import pytest
+from confluent_kafka.admin import AdminClient
 
 from streamnb.consumers.kafka import port
 from streamnb.consumers.kafka.clients import CLIENTS, connect
 from streamnb.consumers.kafka.port import Committed
 from streamnb.consumers.kafka.reading import read_range
-from tests.consumers.kafka.fake import Cluster
+from tests.consumers.kafka.fake import Cluster, FakeClient
 from tests.consumers.kafka.support import eventually, new_topic, read_all, unique
 
 NOW = int(time.time() * 1000)
@@ -74,8 +75,16 @@ def test_topics_are_created_once_and_described(client):
     assert list(found) == [name]
     assert found[name].partitions == 3
     assert int(found[name].id, 16)
+    assert list(found[name].replicas) == client.brokers()
     config = client.topic_config(name)
     assert (config["retention.ms"], config["cleanup.policy"]) == ("-1", "delete")
+    client.configure_topic(name, {"min.insync.replicas": "2"})
+    eventually(lambda: client.topic_config(name) == config | {"min.insync.replicas": "2"})
+
+
+def test_more_copies_than_brokers_are_refused(client):
+    with pytest.raises(port.Refused):
+        client.create_topic(unique("topic"), 1, {}, copies=2)
 
 
 def test_a_message_arrives_whole(client, topic, producer):
@@ -194,7 +203,7 @@ def test_a_member_reads_from_where_it_is_told_and_pauses(client, topic, producer
 
 def test_offsets_commit_with_the_transaction(client, topic, producer, keep, monkeypatch):
     for module in ("confluent", "kafka_python"):
-        monkeypatch.setattr(f"streamnb.consumers.kafka.clients.{module}.ASK_SECONDS", 1.0)
+        monkeypatch.setattr(f"streamnb.consumers.kafka.clients.{module}.consumers.ASK_SECONDS", 1.0)
     member, partition = keep(client.member(unique("group"), [topic])), (topic, 0)
     share_out(member)
     writer = producer(unique("id"))
@@ -224,18 +233,51 @@ def test_a_past_generation_cannot_commit_and_leaves_no_offsets(client, producer,
     assert eventually(lambda: first.committed(past.partitions)) == {(topic, 1): Committed(6)}
 
 
-def test_a_newer_instance_replaces_the_older(client, topic, producer, keep):
-    group = unique("group")
+@pytest.mark.parametrize("name", ["fake", *REAL])
+def test_a_newer_instance_replaces_the_older(name, request, keep):
+    client = Cluster().client()
+    if name != "fake":
+        quick = {"session.timeout.ms": 2000, "heartbeat.interval.ms": 100}
+        client = keep(connect(request.getfixturevalue("local_broker").address, name, quick))
+    topic, group = new_topic(client), unique("group")
     older = keep(client.member(group, [topic], "pod-0"))
     share_out(older)
     membership = older.assignment.membership
-    share_out(keep(client.member(group, [topic], "pod-0")))
-    writer = producer(unique("id"))
+    share_out(newer := keep(client.member(group, [topic], "pod-0")))
+    writer = keep(eventually(lambda: client.producer(unique("id"))))
     writer.begin()
-    with pytest.raises(port.Replaced):
+    with pytest.raises(port.Interrupted):
         writer.send_offsets({(topic, 0): Committed(1)}, membership)
     with pytest.raises(port.Replaced):
-        eventually(lambda: older.poll(10, 0.05))
+        eventually(lambda: older.poll(10, 0.05) or newer.poll(10, 0.05))
+    share_out(newer)
+
+
+@pytest.mark.parametrize("apart", [False, True])
+def test_a_group_takes_one_kind_of_member(client, topic, keep, apart):
+    group = unique("group")
+    share_out(keep(client.member(group, [topic], apart=apart)))
+    other = keep(client.member(group, [topic], apart=not apart))
+    with pytest.raises(port.Mismatched):
+        eventually(lambda: other.poll(10, 0.05))
+
+
+def test_a_missing_topic_holds_up_no_other(client, topic, producer, keep, request):
+    deleted, plain, partition = new_topic(client), producer(), (topic, 0)
+    share_out(member := keep(client.member(unique("group"), [topic, deleted, unique("absent")])))
+    member.read_from({partition: 0, (deleted, 0): 0})
+    if isinstance(client, FakeClient):
+        client.cluster.delete_topic(deleted)
+    else:
+        admin = AdminClient({"bootstrap.servers": request.getfixturevalue("broker").address})
+        admin.delete_topics([deleted])[deleted].result(60)
+    deadline = time.monotonic() + 60
+    while not member.assignment or member.assignment.partitions != {partition}:
+        assert member.poll(10, 0.05) == {}
+        assert time.monotonic() < deadline
+    send(plain, topic, b"read")
+    member.read_from({partition: 0})
+    assert next_values(member, partition) == [b"read"]
 
 
 @pytest.mark.parametrize("name", REAL)

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 from streamnb.errors import BadInput, StreamnbError, show
 
-from .port import Client, Interrupted, Partition, Refused, Topic
+from .port import Client, Interrupted, Partition, Refused, Topic, Unfit
 
 log = logging.getLogger(__name__)
 
@@ -99,7 +99,7 @@ def _create(client: Client, name: str, partitions: int, config: dict[str, str]) 
         (config, -1),
     ]
     for settings, copies in attempts:
-        with suppress(Refused):
+        with suppress(Unfit):
             return client.create_topic(name, partitions, settings, copies)
     return client.create_topic(name, partitions, needed)
 

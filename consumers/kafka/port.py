@@ -34,6 +34,10 @@ class Replaced(Refused):
     """Another process holds this member's instance name. Only `Member.poll` raises it."""
 
 
+class Unfit(Refused):
+    """The cluster's rules, or its size, allow no topic of this shape."""
+
+
 class Mismatched(Refused):
     """The group has members of another kind: see `Client.member`."""
 

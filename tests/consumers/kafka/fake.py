@@ -343,7 +343,7 @@ class FakeClient:
         self.hook("create_topic")
         if name not in self.cluster.topics:
             if copies > len(self.cluster.brokers) or self.cluster.forbidden & set(config):
-                raise port.Refused("the cluster allows no such topic")
+                raise port.Unfit("the cluster allows no such topic")
             replicas = tuple(self.cluster.brokers[: max(1, copies)])
             self.cluster.topics[name] = Topic(f"{next(self.cluster.ids):032x}", 0, replicas)
             self.cluster.configs[name] = TOPIC_DEFAULTS | dict(config)

@@ -82,9 +82,12 @@ def test_topics_are_created_once_and_described(client):
     eventually(lambda: client.topic_config(name) == config | {"min.insync.replicas": "2"})
 
 
-def test_more_copies_than_brokers_are_refused(client):
-    with pytest.raises(port.Refused):
-        client.create_topic(unique("topic"), 1, {}, copies=2)
+def test_a_topic_that_the_cluster_cannot_have_is_unfit(client):
+    if isinstance(client, FakeClient):
+        client.cluster.forbidden = {"forbidden"}
+    for config, copies in [({}, 2), ({"forbidden": "1"}, 1)]:
+        with pytest.raises(port.Unfit):
+            client.create_topic(unique("topic"), 1, config, copies)
 
 
 def test_a_message_arrives_whole(client, topic, producer):

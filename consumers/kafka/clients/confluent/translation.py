@@ -15,12 +15,9 @@ REFUSALS = {
     "_INVALID_ARG",
     "_NOT_IMPLEMENTED",
     "_UNSUPPORTED_FEATURE",
-    "INVALID_CONFIG",
     "INVALID_RECORD",
-    "INVALID_REPLICATION_FACTOR",
     "INVALID_SESSION_TIMEOUT",
     "INVALID_TRANSACTION_TIMEOUT",
-    "POLICY_VIOLATION",
     "SASL_AUTHENTICATION_FAILED",
     "TOPIC_EXCEPTION",
 }
@@ -34,6 +31,8 @@ def failure_of(error: KafkaError, context: str = "") -> port.KafkaFailure:
         return port.Replaced(text)
     if error.name() == "INCONSISTENT_GROUP_PROTOCOL":
         return port.Mismatched(text)
+    if error.name() in ("INVALID_CONFIG", "INVALID_REPLICATION_FACTOR", "POLICY_VIOLATION"):
+        return port.Unfit(text)
     if error.name() in ("_AUTO_OFFSET_RESET", "OFFSET_OUT_OF_RANGE"):
         return port.OutOfRange(text)
     # This code also stands for a connection that ended, or a token that was late, during a login.

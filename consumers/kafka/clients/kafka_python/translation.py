@@ -13,19 +13,21 @@ from ..batches import TooLarge
 from ..waiting import within
 from . import patches
 
+UNFIT = (
+    errors.InvalidConfigurationError,
+    errors.InvalidReplicationFactorError,
+    errors.PolicyViolationError,
+)
 LOGIN_REFUSALS = errors.SaslAuthenticationFailedError, errors.UnsupportedSaslMechanismError
 REFUSALS = (
     *LOGIN_REFUSALS,
     errors.CorruptRecordError,  # after which the client reads nothing more, and says nothing
     errors.IncompatibleBrokerVersion,
-    errors.InvalidConfigurationError,
     errors.InvalidRecordError,
-    errors.InvalidReplicationFactorError,
     errors.InvalidSessionTimeoutError,
     errors.InvalidTopicError,
     errors.InvalidTransactionTimeoutError,
     errors.KafkaConfigurationError,
-    errors.PolicyViolationError,
     errors.UnsupportedCodecError,
 )
 
@@ -36,6 +38,8 @@ def failure_of(error: BaseException, context: str = "") -> port.KafkaFailure:
         return port.Replaced(text)
     if isinstance(error, errors.InconsistentGroupProtocolError):
         return port.Mismatched(text)
+    if isinstance(error, UNFIT):
+        return port.Unfit(text)
     if isinstance(error, errors.OffsetOutOfRangeError | errors.LogTruncationError):
         return port.OutOfRange(text)
     if isinstance(error, errors.AuthorizationError):

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import math
 import re
-from datetime import UTC, datetime
+from datetime import datetime
 
 # Which part of 01/02/2024 is the day. Only a whole column, or the user, can say.
 DAY_FIRST, MONTH_FIRST = "day-first", "month-first"
@@ -36,6 +36,7 @@ ORDERED = {
 }
 FORMS = {None: UNORDERED} | {order: [form, *UNORDERED] for order, form in ORDERED.items()}
 LONGEST_DATE = 80
+EPOCH = datetime(1970, 1, 1)
 
 
 def moment_in(text: str, order: str | None = None) -> datetime | None:
@@ -69,7 +70,7 @@ def seconds_in_date(text: str) -> float:
     moment = moment_in(text)
     if moment is None:
         return math.nan
-    return (moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp()
+    return moment.timestamp() if moment.tzinfo else (moment - EPOCH).total_seconds()
 
 
 def in_iso(moment: datetime) -> str:

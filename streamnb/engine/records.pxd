@@ -4,7 +4,7 @@ from ..flatten cimport flatten, is_tokens, scalar, without_gaps
 from .values cimport identity_of, seconds_of, weight_of, without_point
 
 cdef object decode_json
-cdef Py_ssize_t longest_id, longest_label
+cdef Py_ssize_t MAX_RECORD_BYTES, longest_id, longest_label
 
 cpdef decode_record(data)
 
@@ -28,7 +28,8 @@ cdef class Parser:
     cdef str check(self, str label)
 
 cdef void respell_times(dict fields)
-cdef bint may_be_respelled(str text) except -1
+cdef bint looks_like_time(str text) except -1
+cdef str respelled_time(str text)
 cpdef find(source, name)
 cdef bint is_nothing(value) except -1
 cdef child(source, str key)

@@ -155,16 +155,19 @@ def respell_times(fields: dict[Any, Any]) -> None:
     RFC 3339's own, with a T and a Z, is left as it is.
     """
     for name, value in fields.items():
-        if type(value) is str and may_be_respelled(value):
-            moment = moment_in(value)
-            if moment is not None:
-                fields[name] = in_iso(moment)
+        if type(value) is str and looks_like_time(value):
+            fields[name] = respelled_time(value)
 
 
-def may_be_respelled(text: str) -> bool:
-    if not (16 <= len(text) <= 35 and text[13] == ":" and text[4] == "-") or text.endswith("Z"):
-        return False
-    return len(text) != 19 or text[10] != "T" or text.endswith("00:00:00")
+def looks_like_time(text: str) -> bool:
+    return 16 <= len(text) <= 35 and text[13] == ":" and text[4] == "-" and not text.endswith("Z")
+
+
+def respelled_time(text: str) -> str:
+    if len(text) == 19 and text[16] == ":" and not text.endswith("00:00:00"):
+        return text.replace(" ", "T", 1) if text[10] == " " else text  # Whole seconds need no more.
+    moment = moment_in(text)
+    return text if moment is None else in_iso(moment)
 
 
 def find(source: Any, name: Any) -> Any:

@@ -123,6 +123,8 @@ class Layout:
         cell = row[0]
         if len(cell) == 0 or not " " < cell[0] < "\xa0" or cell == self.first_name:
             return False
+        if cell[0] in "-:":
+            return len(cell) < 3 or cell[1] != "-"
         return cell[0] not in "GST" or cell not in TOTALS
 
     def record(self, cells: list[str]) -> dict[str, Any]:

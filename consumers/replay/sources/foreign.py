@@ -20,27 +20,31 @@ FOREIGN = {
     "a libsvm file": rb"(?:#.*\n)*+[-+]?[\d.,]++ ++(?:qid:\d+ )?\d+:[-+\d.e]++(?: +\d+:|\s*\n)",
     "a Vowpal Wabbit file": rb"(?:-?[\d.]++(?: [^\s|]++){0,2} ?)?\|[^\s|]*+(?: [^\s|]++)++"
     rb"(?: \|[^\s|]++(?: [^\s|]++)++)*+ *+\r?\n(?:-?[\d.]|\||\Z)",
-    "a fastText file": rb"__label__\S+\s",
     "XML or HTML": rb"(?i)\s*+<(?:\?xml|!doctype|html|table)",
-    "an SQLite database": rb"SQLite format 3\0",
-    "an Avro container": rb"Obj\x01",
-    "an ORC file": rb"ORC[\0-\x08\n\x0b\x11]",
-    "a Python pickle": rb"\x80[\x04\x05]\x95",
-    "a NumPy array": rb"\x93NUMPY",
-    "a PDF document": rb"%PDF-",
-    "a snapshot, which goes after --load": rb"\x89STRMNB\n",
+}
+MARKS: dict[str, bytes | tuple[bytes, ...]] = {
+    "a fastText file": b"__label__",
+    "an SQLite database": b"SQLite format 3\0",
+    "an Avro container": b"Obj\x01",
+    "an ORC file": (b"ORC\0", b"ORC\x11"),
+    "a Python pickle": (b"\x80\x04\x95", b"\x80\x05\x95"),
+    "a NumPy array": b"\x93NUMPY",
+    "a PDF document": b"%PDF-",
+    "a snapshot, which goes after --load": b"\x89STRMNB\n",
 }
 # A value that is cut off fails this near to the cut, unless it is a string.
 LONGEST_LITERAL = 10
 
 
 def refuse_foreign(head: bytes, name: str) -> None:
-    for kind, start in FOREIGN.items():
-        if re.match(start, head):
-            raise Unreadable(
-                f"{name} is {kind}: give the records as CSV, JSON Lines or Parquet, "
-                "or give --format if it is one of those"
-            )
+    kinds = [kind for kind, mark in MARKS.items() if head.startswith(mark)]
+    if not (head[:1].isalpha() or head[:1] in b'{["'):  # as most tables and all JSON begin
+        kinds += [kind for kind, start in FOREIGN.items() if re.match(start, head)]
+    if kinds:
+        raise Unreadable(
+            f"{name} is {kinds[0]}: give the records as CSV, JSON Lines or Parquet, "
+            "or give --format if it is one of those"
+        )
 
 
 def refuse_wrapped(head: bytes, chunks: Iterator[bytes], name: str, reading: Reading) -> bytes:
@@ -82,10 +86,11 @@ def holds_records(only: dict[str, Any], reading: Reading) -> bool:
     label = find(only, reading.settings.label)
     if label is not ABSENT:
         return isinstance(label, (dict, list))
-    arrays = [value for value in only.values() if isinstance(value, (dict, list)) and value]
+    items = [value[0] for value in only.values() if isinstance(value, list) and value]
     if reading.needs_label:
-        return bool(arrays)
-    items = [value[0] for value in arrays if isinstance(value, list)]
+        return any(isinstance(item, (dict, list)) for item in items) or all(
+            isinstance(value, dict) for value in only.values()
+        )
     return any(find(item, field) is not ABSENT for item in items for field in reading.known_fields)
 
 

@@ -134,7 +134,7 @@ def place_of_header(rows: Numbered, named: list[int], label: str) -> int:
         if at > 0 and any(row[column : column + 1] == name and row != cells for _, row in rows):
             continue
         is_apart = line - rows[at - 1][0] > 1 and rows[min(at + 1, len(rows) - 1)][0] <= line + 1
-        above = [row for _, row in rows[:at] if not is_comment(row)]
+        above = [row for _, row in rows[:at] if not is_comment(row) and row[0][-1:] != ":"]
         is_below_less = all(len(row) < width or filled(row) < max(usual, 2) for row in above)
         if (at in wide or len(cells) == width) and (is_apart or is_below_less):
             return at

@@ -43,23 +43,32 @@ def decoded_lines(lines: list[bytes]) -> list[str]:
 def dialect_of(delimiter: str, sample: list[str]) -> Dialect:
     """Many programs write tab-separated text with no quoting, so that a quote is only a quote."""
     text = "".join(sample)
-    if "'" in text and (wrapped := count_wrapped("'", delimiter, text)):
-        # Not where text merely starts with an apostrophe.
-        opened = len(re.findall(rf"(?m)(?:^|{re.escape(delimiter)}) ?'", text))
-        if wrapped >= 0.9 * opened and wrapped > count_wrapped('"', delimiter, text):
-            return Dialect(delimiter, "'")
+    if "'" in text and is_single_quoted(text, delimiter, len(sample)):
+        return Dialect(delimiter, "'")
     if delimiter != "\t" or '"' not in text:
         return Dialect(delimiter)
     # A writer that quotes would have doubled these.
     lone = re.findall(r'(?<=[^\t"\r\n])(?<!\t )"(?=[^\t"\r\n])', text)
-    return Dialect(delimiter, '"' if len(lone) <= count_wrapped('"', delimiter, text) else None)
+    return Dialect(
+        delimiter, '"' if len(lone) <= len(wrapped('"', delimiter).findall(text)) else None
+    )
 
 
-def count_wrapped(quote: str, delimiter: str, text: str) -> int:
-    """How many values are wholly within this quote."""
+def is_single_quoted(text: str, delimiter: str, lines: int) -> bool:
+    """Not where a few texts are quotations, or merely start with an apostrophe."""
+    opening = re.compile(rf"(?m)(?:^|{re.escape(delimiter)}) ?'")
+    if not opening.search(text):
+        return False
+    rest, doubles = wrapped('"', delimiter).subn("", text)
+    singles = len(wrapped("'", delimiter).findall(rest))
+    return singles > max(doubles, lines / 100) and singles >= 0.9 * len(opening.findall(rest))
+
+
+def wrapped(quote: str, delimiter: str) -> re.Pattern[str]:
+    """Matches a value that is wholly within this quote."""
     edge = re.escape(delimiter)
     inside = rf"(?:\\{quote}(?![{edge}\r\n])|[^{quote}\t]|{quote}{quote})*+"
-    return len(re.findall(rf"(?m)(?:^|{edge}) ?{quote}{inside}{quote}(?= ?{edge}|\r|$)", text))
+    return re.compile(rf"(?m)(?:^|{edge}) ?{quote}{inside}{quote}(?= ?{edge}|\r|$)")
 
 
 def split_rows(

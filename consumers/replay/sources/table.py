@@ -105,8 +105,11 @@ class Table:
         if isinstance(row, BadInput):
             return row
         width = len(self.names)
-        if not "".join(row).strip(" \t\r\n\xa0\x1a"):
+        text = "".join(row).strip(" \t\r\n\xa0\x1a")
+        if not text:
             return "empty"
+        if "---" in text and not text.strip("-+: "):  # as Markdown and psql underline a header
+            return "of dashes"
         if tidy(row[0]) == self.header.cells[0] and list(map(tidy, row)) == self.header.cells:
             return "repeating the header"  # Files that were joined end to end.
         if len(row) == 1 < width and row[0].startswith(("#", "```")):

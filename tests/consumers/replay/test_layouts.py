@@ -18,6 +18,8 @@ WRITTEN = {
     "single quotes": "'a','city','label'\n0.5,'New York','x'\n2,'Oslo','y'\n",
     "single quotes where needed": "a,city,label\n0.5,'New York',x\n2,Oslo,y\n",
     "single quotes and spaces": "a city label\n0.5 'New York' x\n2 Oslo y\n",
+    "Markdown": "| a | city | label |\n|--:|---|:--|\n| 0.5 | New York | x |\n| 2 | Oslo | y |\n",
+    "details": "From:,a,b\nTo:,c,d\na,city,label\n0.5,New York,x\n2,Oslo,y\n",
     "names of groups": "Facts,,Truth\na,city,label\n0.5,New York,x\n2,Oslo,y\n",
     "a header of two lines": '"a\n",city,label\n0.5,New York,x\n2,Oslo,y\n',
 }
@@ -81,6 +83,10 @@ def test_single_quotes_may_hold_separators_and_apostrophes(path):
     rows = ["'tis the season", "the dogs'", "'twas", "'so'"]
     records = read(path, "v,label\n" + "".join(f"{row},a\n" for row in rows))
     assert [record["v"] for record in records] == rows
+
+
+def test_single_quotes_within_double_ones_are_text(path):
+    assert values(path, ["said,'no','never',ok", "plain"]) == ["said,'no','never',ok", "plain"]
 
 
 @pytest.mark.parametrize("name", ["label", "v"])

@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from ..batch import Batch
-from .header import check_label, check_unique
+from .names import check_label, check_unique
 from .reading import Reading, Unreadable
 
 CELLS_PER_BATCH = 20_000

@@ -10,7 +10,8 @@ from streamnb.errors import BadInput
 from ..batch import Batch
 from .cells import TOTALS, Layout
 from .columns import plan_columns
-from .header import Header, column_names, find_header, tidy
+from .header import Header, find_header, tidy
+from .names import column_names
 from .numbers import is_number
 from .reading import Reading, Unreadable
 from .rows import SHEET, Row, decoded_lines, split_rows

@@ -34,6 +34,8 @@ MARKS: dict[str, bytes | tuple[bytes, ...]] = {
 }
 # A value that is cut off fails this near to the cut, unless it is a string.
 LONGEST_LITERAL = 10
+ARRAY = re.compile(r'"(\w{1,60})"\s*:\s*\[\s*\{')
+SEARCHED = 100_000  # characters, for such an array of objects
 
 
 def refuse_foreign(head: bytes, name: str) -> None:
@@ -65,6 +67,8 @@ def refuse_wrapped(head: bytes, chunks: Iterator[bytes], name: str, reading: Rea
         else:
             if end < len(text) or (is_whole and not holds_records(first, reading)):
                 return head
+        if not is_whole and len(head) > LONGEST_ITEM and not ARRAY.search(text, 0, SEARCHED):
+            return head  # A record past the limit costs only itself.
         if is_whole or len(head) > LONGEST_ITEM:
             raise Unreadable(f"{name} is one JSON object{remedy(text)}")
         more, is_whole = read_on(chunks, len(head))
@@ -95,7 +99,7 @@ def holds_records(only: dict[str, Any], reading: Reading) -> bool:
 
 
 def remedy(text: str) -> str:
-    arrays = list(re.finditer(r'"(\w{1,60})"\s*:\s*\[\s*\{', text[:100_000]))
+    arrays = list(ARRAY.finditer(text, 0, SEARCHED))
     if not arrays:
         return ", and not a record a line: in pandas, write it with orient='records', lines=True"
     # An array of column names may come first, as in pandas' orient='table'.

@@ -124,3 +124,8 @@ def test_records_that_hold_arrays_are_no_wrapper(tmp_path):
     record = {"items": [{"x": 1}, {"x": 2}] * 2000, "label": "a"}
     for records in ([record], [{"items": record["items"]}, record]):
         assert read(jsonl(tmp_path / "log", records)) == records
+
+
+def test_a_huge_first_record_costs_only_itself(tmp_path):
+    log = jsonl(tmp_path / "log", [{"text": "word " * 2_000_000}, *stream(9)])
+    assert read(log)[1:] == stream(9)

@@ -6,9 +6,11 @@ numbers, since the engine tells their unit by their size.
 
 from __future__ import annotations
 
+import math
 from base64 import b64decode
 from collections.abc import Callable
 from datetime import date, timedelta
+from functools import cache
 from typing import Any
 from uuid import UUID
 
@@ -22,6 +24,8 @@ CODED = frozenset([DECIMAL, SCALED_DECIMAL, *DATES])
 # Above the limit on fields, since a list of words is one field, and an envelope holds two rows.
 MAX_VALUES = 4 * MAX_FIELDS
 MAX_DIGITS = 300  # about the most that a float holds
+MAX_SCALE = 2048  # Debezium gives PostgreSQL's numeric(5, -2) a scale of 2046
+DIGITS_A_BIT = math.log10(2)
 EPOCH = date(1970, 1, 1)
 MONGODB: dict[str, Callable[[Any], Any]] = {
     "$oid": str,
@@ -36,10 +40,16 @@ MONGODB: dict[str, Callable[[Any], Any]] = {
 
 
 def decimal(unscaled: bytes, scale: int) -> int | float:
-    if len(unscaled) > MAX_DIGITS // 3 or not -MAX_DIGITS < scale < MAX_DIGITS:
-        raise BadInput(f"a decimal has {len(unscaled):,} bytes and scale {show(scale)}: too long")
-    number = int.from_bytes(unscaled, "big", signed=True)
-    return number / 10**scale if scale > 0 else number * 10**-scale  # type: ignore[no-any-return]
+    if -MAX_DIGITS < scale <= MAX_SCALE:
+        number, power = int.from_bytes(unscaled, "big", signed=True), power_of_ten(abs(scale))
+        if number.bit_length() * DIGITS_A_BIT - scale < MAX_DIGITS:
+            return number / power if scale > 0 else number * power
+    raise BadInput(f"a decimal has {len(unscaled):,} bytes and scale {show(scale)}: too long")
+
+
+@cache
+def power_of_ten(exponent: int) -> int:
+    return int(10**exponent)
 
 
 def day(days: int) -> str | None:

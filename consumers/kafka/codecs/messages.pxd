@@ -4,6 +4,7 @@ from streamnb.consumers.kafka.codecs.envelopes cimport unwrapped
 from streamnb.consumers.kafka.codecs.keys cimport id_in, id_in_struct
 from streamnb.engine.records cimport decode_record
 
+cdef object SKIP
 cdef Py_ssize_t ID_FRAME_BYTES, GUID_FRAME_BYTES, MAX_RECORD_BYTES
 
 @cython.final

@@ -13,6 +13,7 @@ from streamnb.errors import BadInput, show
 from streamnb.limits import MAX_RECORD_BYTES
 
 from ...label_source import LabelSource
+from ..config import SKIP
 from ..port import Headers
 from .registry import Registry, SchemaId, named
 
@@ -103,6 +104,8 @@ class MessageReader:
             record = decode_record(data)
         else:
             record = self.any_form(data, headers)
+            if record is None:  # how Connect's JSON writes a deleted row when it has no schemas
+                return SKIP
         return unwrapped(record, self.settings, self.labels)
 
     def any_form(self, data: bytes, headers: Headers) -> Any:

@@ -1,6 +1,7 @@
 """JSON, text, keys, and the envelopes of Kafka Connect and Debezium."""
 
 import json
+from base64 import b64encode
 
 import pytest
 
@@ -81,6 +82,16 @@ def test_connects_decimals_and_dates_are_spelled_out():
     message = connect(change("c", None, after | {"day": 20513, "tip": None}), struct(after=row))
     expected = {"amount": 12.5, "refunds": [-1.0], "rate": 0.125, "day": "2026-03-01", "tip": None}
     assert decoder().value(dumps(message)) == expected
+
+
+def test_a_null_is_a_tombstone():
+    assert decoder().value(b"null") is decoder(is_labels=True).value(b"null") is SKIP
+
+
+def test_a_decimal_is_bounded_by_its_size_and_not_by_its_zeros():
+    padded = b64encode((300 * 10**2046).to_bytes(851)).decode()
+    schema = struct(v=MONEY | {"parameters": {"scale": "2046"}})
+    assert decoder().value(dumps(connect({"v": padded}, schema))) == {"v": 300}
 
 
 def test_connects_maps_and_floats_are_spelled_out():
@@ -184,7 +195,7 @@ def test_an_update_in_a_table_of_labels_follows_its_options(meaning, message, is
         (dumps(change("u")), "no row in `after`"),
         (dumps(change("c")), "where a row should be"),
         (dumps(connect({"v": "!"}, struct(v=MONEY))), "does not fit its Connect schema"),
-        (dumps(connect({"v": "AAAA" * 99}, struct(v=MONEY))), "too long"),
+        (dumps(connect({"v": "BBBB" * 99}, struct(v=MONEY))), "too long"),
         (b"win a prize", "--plain-text FIELD"),
         (b"", "not JSON"),
         (b"\0\0", "too short"),

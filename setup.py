@@ -13,7 +13,9 @@ from setuptools import Extension, find_packages, setup
 FOLDERS = {"streamnb": "streamnb", "streamnb.consumers": "consumers"}
 
 # A fused multiply-add rounds differently, so results would depend on the processor.
-FLAGS = [] if sys.platform == "win32" else ["-ffp-contract=off", "-fno-math-errno", "-g0"]
+FLAGS = [] if sys.platform == "win32" else ["-O3", "-ffp-contract=off", "-g0"]
+# Neither changes a result, and without them loops that take roots or compare do not vectorise.
+FLAGS += [] if sys.platform == "win32" else ["-fno-math-errno", "-fno-trapping-math"]
 FLAGS += ["-fno-plt"] if sys.platform == "linux" else []
 
 # The .pxd declares C types and locals are inferred, so annotations stay ordinary Python ones.

@@ -21,9 +21,9 @@ except ModuleNotFoundError as missing:
 
 from .errors import BadInput, show
 from .models import Model, NaiveBayes
+from .models.batch.inputs import NUMERIC_KINDS, check_order, is_array, is_frame
 from .models.complement import ComplementNB
-from .models.count_model import CountModel
-from .models.frames import NUMERIC_KINDS, check_order, is_array, is_frame
+from .models.counts.model import CountModel
 from .models.multinomial import MultinomialNB
 
 __all__ = ["Classifier", "expected_failed_checks"]

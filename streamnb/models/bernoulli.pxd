@@ -4,9 +4,9 @@ from libc.math cimport INFINITY as inf
 from ..stats.log_sums cimport LogSums
 from ..stats.tally cimport Tally
 from ..stats.weights cimport remainder
-from .bag cimport BagReader
-from .counting cimport CountingCore
-from .matrix cimport Matrix
+from .counts.bag cimport BagReader
+from .counts.core cimport CountingCore
+from .batch.table cimport Table
 
 
 cdef class BernoulliCore(CountingCore):
@@ -25,8 +25,8 @@ cdef class BernoulliCore(CountingCore):
     @cython.locals(tally=Tally)
     cdef int add_absences(self) except -1
 
-    cpdef open_columns(self, Matrix matrix)
-    cpdef add_zeros(self, Matrix matrix, weights)
+    cpdef open_columns(self, Table table)
+    cpdef add_zeros(self, Table table, weights)
     cdef int read(self, x) except -1
     cdef double single_count(self) noexcept
     cdef double amount(self, double value) noexcept

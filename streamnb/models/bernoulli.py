@@ -11,14 +11,14 @@ from numpy.typing import NDArray
 from ..stats.arrays import State, floats, grown
 from ..stats.log_sums import LogSums
 from ..stats.tally import Tally
-from .bag import BagReader
+from .batch.inputs import Reads
+from .batch.table import Table
 from .core import never_learned
-from .count_model import TokenModel
-from .counting import CountingCore
-from .frames import Reads
-from .matrix import Matrix
+from .counts.bag import BagReader
+from .counts.core import CountingCore
+from .counts.model import TokenModel
+from .counts.smoothing import Method, smoothing_settings
 from .settings import Priors, number
-from .smoothing import Method, smoothing_settings
 
 if not cython.compiled:
     from math import inf
@@ -89,17 +89,13 @@ class BernoulliCore(CountingCore):
     def single_count(self) -> float:
         return inf
 
-    def amounts(self, array: Any) -> Any:
-        on = (array.data > self.threshold).astype(np.float64)
-        return type(array)((on, array.indices, array.indptr), shape=array.shape)
-
-    def open_columns(self, matrix: Matrix) -> None:
-        CountingCore.open_columns(self, matrix)
+    def open_columns(self, table: Table) -> None:
+        CountingCore.open_columns(self, table)
         # Past this size, tallying afresh is quicker than following each count.
-        self.is_tallied &= matrix.array.nnz < 2 * self.counts.filled + matrix.width
+        self.is_tallied &= table.array.nnz < 2 * self.counts.filled + table.width
 
-    def add_zeros(self, matrix: Matrix, weights: NDArray[np.float64]) -> None:
-        CountingCore.add_zeros(self, matrix, weights)
+    def add_zeros(self, table: Table, weights: NDArray[np.float64]) -> None:
+        CountingCore.add_zeros(self, table, weights)
         if not self.is_tallied:
             self.retally()
 

@@ -1,9 +1,9 @@
 cimport cython
 from libc.stdint cimport uint64_t
 
-from ..stats.hashing cimport key_of, mixed, whole_key
+from ..stats.hashing cimport is_whole, key_of, mixed, whole_key
 from ..stats.vocabulary cimport spelled
-from .matrix cimport Matrix
+from .batch.table cimport Table
 from .multinomial cimport MultinomialCore
 from .row cimport as_dict
 
@@ -13,12 +13,12 @@ cdef class CategoricalCore(MultinomialCore):
     cdef Py_ssize_t seeded
 
     cdef int read(self, x) except -1
-    cdef Py_ssize_t slot_of(self, name) except -2
-    cdef int adopt_columns(self) except -1
-    @cython.locals(
-        slots="long long[::1]", starts="long long[::1]", size=Py_ssize_t, tokens=Matrix
-    )
-    cpdef as_tokens(self, Matrix matrix)
+    @cython.locals(slot=Py_ssize_t)
+    cdef int read_row(self, Table table, Py_ssize_t i) except -1
+    @cython.final
+    cdef inline int take(self, Py_ssize_t f, name, value) except -1
+    cdef int check_numbers(self, Table table) except -1
+    cdef int check_columns(self, Table table) except -1
     cdef Py_ssize_t prepare(self) except -1
     cdef uint64_t key_for(self, name) except 0
     cdef Py_ssize_t open_name(self, uint64_t key, name) except -1

@@ -8,17 +8,16 @@ import cython
 import numpy as np
 
 from ..errors import BadInput, show
-from ..stats.arrays import grown, integers, used, view
+from ..stats.arrays import grown, integers
 from ..stats.keys import is_missing
-from .count_model import CountModel
-from .frames import Reads
-from .matrix import Matrix
+from .batch.table import Table
+from .counts.model import CountModel
+from .counts.smoothing import Method, smoothing_settings
 from .multinomial import MultinomialCore
 from .settings import Priors
-from .smoothing import Method, smoothing_settings
 
 if not cython.compiled:
-    from ..stats.hashing import key_of, mixed, whole_key
+    from ..stats.hashing import is_whole, key_of, mixed, whole_key
     from ..stats.vocabulary import spelled
     from .row import as_dict
 
@@ -50,10 +49,6 @@ class CategoricalNB(CountModel):
         """The smoothed P(field `f` is `v` | class `c`)."""
         return self.core.chance((f, v), c)
 
-    @property
-    def _reads(self) -> Reads:
-        return "codes"
-
 
 class CategoricalCore(MultinomialCore):
     """Each field is a group of counts, and a name is a pair of a field and a value."""
@@ -69,60 +64,42 @@ class CategoricalCore(MultinomialCore):
         for name, value in as_dict(x).items():
             f = self.row.field_at(position, name, self.fields)
             position += 1  # noqa: SIM113
-            if type(value) is str or type(value) is int or not is_missing(value):
-                key = category_key(name, value, self.seeds[f] if f >= 0 else seed_of(name))
-                slot = self.vocabulary.find(key)
-                if slot >= 0:
-                    self.row.push(slot, 1.0)
-                else:
-                    self.row.unknown.append(((name, value), 1.0))
+            self.take(f, name, value)
 
-    def slot_of(self, name: Any) -> int:
-        return self.fields.find(name)
-
-    def check_columns(self, matrix: Matrix) -> None:
-        self.fields.check_room(matrix.names)
-        for name in matrix.names:
-            seed_of(name)
-
-    def adopt_columns(self) -> None:
-        """The row holds fields and their codes. Put the codes' slots in their place."""
-        row = self.row
-        if row.unknown:
-            row.unknown = [((name, int(code)), 1.0) for name, code in row.unknown]
-        size, row.size = row.size, 0
-        for i in range(size):
-            f = row.slots[i]
-            code = cython.cast(cython.longlong, row.values[i])
-            slot = self.vocabulary.find(whole_key(code, self.seeds[f]))
+    def read_row(self, table: Table, i: int) -> None:
+        self.row.clear()
+        for column in range(table.width):
+            if table.slots[column] < 0:
+                table.slots[column] = self.fields.find(table.names[column])
+            f = table.slots[column]
+            if table.has_objects and table.objects[column] is not None:
+                self.take(f, table.names[column], table.objects[column][i])
+                continue
+            number, slot = table.dense[i, column], -1
+            if f >= 0 and is_whole(number):  # A known code need not become an object.
+                code = cython.cast(cython.longlong, number)
+                slot = self.vocabulary.find(whole_key(code, self.seeds[f]))
             if slot >= 0:
-                row.slots[row.size] = slot
-                row.values[row.size] = 1.0
-                row.size += 1
+                self.row.push(slot, 1.0)
             else:
-                row.unknown.append(((self.fields.names[f], code), 1.0))
+                self.take(f, table.names[column], number)
 
-    def as_tokens(self, matrix: Matrix) -> Matrix | None:
-        cells = matrix.count * matrix.width
-        if cells < 10_000 + 2 * self.vocabulary.count:
-            return None
-        from scipy.sparse import csr_array
+    def take(self, f: int, name: Any, value: Any) -> None:
+        if type(value) is str or type(value) is int or not is_missing(value):
+            key = category_key(name, value, self.seeds[f] if f >= 0 else seed_of(name))
+            slot = self.vocabulary.find(key)
+            if slot >= 0:
+                self.row.push(slot, 1.0)
+            else:
+                self.row.unknown.append(((name, value), 1.0))
 
-        slots = integers(cells, dtype=np.longlong)
-        starts = integers(matrix.count + 1, dtype=np.longlong)
-        size = 0
-        for i in range(matrix.count):
-            matrix.fill(i, self.row)
-            self.adopt_columns()
-            for entry in range(self.row.size):
-                slots[size + entry] = self.row.slots[entry]
-            size += self.row.size
-            starts[i + 1] = size
-        entries = np.ones(size), used(slots, size), np.asarray(starts)
-        shape = matrix.count, self.vocabulary.count
-        tokens = Matrix(csr_array(entries, shape), range(self.vocabulary.count))
-        tokens.slots = view(np.arange(self.vocabulary.count, dtype=np.int32))
-        return tokens
+    def check_numbers(self, table: Table) -> None:
+        """Any number is only a name."""
+
+    def check_columns(self, table: Table) -> None:
+        self.fields.check_room(table.names)
+        for name in table.names:
+            seed_of(name)
 
     def prepare(self) -> int:
         self.row.sort(self.vocabulary.count)

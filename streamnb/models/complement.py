@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import cython
 
-from .count_model import TokenModel
+from .counts.model import TokenModel
+from .counts.smoothing import Method, smoothing_settings
 from .multinomial import MultinomialCore
 from .settings import Priors
-from .smoothing import Method, smoothing_settings
 
 if not cython.compiled:
     from ..stats.weights import remainder

@@ -4,7 +4,7 @@ from libc.math cimport INFINITY as inf, exp, exp2, fabs
 from ..stats.weights cimport remainder
 from .classes cimport Classes
 from .fields cimport Fields
-from .matrix cimport Matrix
+from .batch.table cimport Table
 from .row cimport Row, converted
 
 
@@ -40,18 +40,19 @@ cdef class Core:
     cdef int advance(self) except -1
     cdef double unit_at(self, long long clock) noexcept
 
-    cpdef as_tokens(self, Matrix matrix)
-    cpdef open_columns(self, Matrix matrix)
-    cpdef add_zeros(self, Matrix matrix, weights)
+    @cython.locals(first=Py_ssize_t, size=Py_ssize_t, column=Py_ssize_t, slot=Py_ssize_t)
+    @cython.final
+    cdef int read_numbers(self, Table table, Py_ssize_t i) except -1
+    cdef int read_row(self, Table table, Py_ssize_t i) except -1
     cdef Py_ssize_t slot_of(self, name) except -2
-    cdef int adopt_columns(self) except -1
-    cdef double single_count(self) noexcept
+    cdef int check_numbers(self, Table table) except -1
+    cdef int check_columns(self, Table table) except -1
     cdef Py_ssize_t prepare(self) except -1
     cdef int add_evidence(self, Py_ssize_t start, Py_ssize_t stop) except -1
     cdef object term_name(self, Py_ssize_t term)
     cdef list new_fields(self)
-    cdef int rehearse(self, Py_ssize_t c, double w) except -1
-    cdef int unrehearse(self, Py_ssize_t c, double w) except -1
+    cdef int train(self, Py_ssize_t c, double w) except -1
+    cdef int untrain(self, Py_ssize_t c, double w) except -1
     cdef dict shares(self, Py_ssize_t chosen, Py_ssize_t rival)
     cdef int add_row(self, Py_ssize_t c, double weight) except -1
     cdef int remove_row(self, Py_ssize_t c, double weight, bint last) except -1

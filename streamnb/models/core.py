@@ -10,14 +10,12 @@ import threading
 from typing import Any
 
 import cython
-import numpy as np
-from numpy.typing import NDArray
 
 from ..errors import BadInput, show
 from ..stats.arrays import State, floats, grown, used
+from .batch.table import Table
 from .classes import Classes
 from .fields import Fields
-from .matrix import Matrix
 from .row import Row
 
 if not cython.compiled:
@@ -131,7 +129,7 @@ class Core:
             return
         if self.row.unknown:
             self.fields.check_room(self.new_fields())
-        self.rehearse(c, w)
+        self.train(c, w)
         if self.half_life > 0:
             self.advance()
         if c < 0:
@@ -158,7 +156,7 @@ class Core:
             if left == 0:
                 self.drop_class(c)
             else:
-                self.unrehearse(c, weight / self.unit)
+                self.untrain(c, weight / self.unit)
         self.examples = max(self.examples - 1, 0)
 
     def advance(self) -> None:
@@ -183,11 +181,6 @@ class Core:
             self.resize()
             self.merge_statistics(other, fields, classes, factor)
             self.examples += other.examples
-
-    def first_name(self) -> Any:
-        """That of the field or token that was learned first, or None."""
-        with self.lock:
-            return self.fields.names[0] if self.fields.count > 0 else None
 
     def merge_fields(self, names: list[Any]) -> None:
         self.fields.extend(names)
@@ -236,24 +229,46 @@ class Core:
         """Check and parse a record. Changes nothing that is saved."""
         raise NotImplementedError
 
+    def read_row(self, table: Table, i: int) -> None:
+        """`read`, from a batch's columns. This is for a model that takes each number as it is."""
+        if table.has_objects:
+            self.read(table.record(i))
+        else:
+            self.read_numbers(table, i)
+
+    def read_numbers(self, table: Table, i: int) -> None:
+        row = self.row
+        row.clear()
+        first = table.starts[i] if table.sparse else 0
+        size = table.starts[i + 1] - first if table.sparse else table.width
+        while row.room < size:
+            row.grow()
+        taken = 0
+        for entry in range(first, first + size):
+            column = table.columns[entry] if table.sparse else entry
+            value = table.values[entry] if table.sparse else table.dense[i, column]
+            slot = table.slots[column]
+            if slot < 0 and value == value:
+                slot = table.slots[column] = self.slot_of(table.names[column])
+                if slot < 0:
+                    row.unknown.append((table.names[column], value))
+            if slot >= 0 and value == value:
+                row.slots[taken] = slot
+                row.values[taken] = value
+                taken += 1
+        row.size = taken
+
     def slot_of(self, name: Any) -> int:
-        """The slot of a matrix's column, or -1."""
-        raise NotImplementedError
+        """The slot of a batch's column, or -1."""
+        return self.fields.find(name)
 
-    def adopt_columns(self) -> None:
-        """Finish a row that a matrix filled."""
+    def check_numbers(self, table: Table) -> None:
+        """Refuse a batch of numbers that `read` would refuse a row of."""
+        table.check(self.row)
 
-    def as_tokens(self, matrix: Matrix) -> Matrix | None:
-        """The batch as a sparse matrix with a column for each token, if that is worth having."""
-        return matrix if matrix.sparse else None
-
-    def single_count(self) -> float:
-        """For sparse batches: a value that counts as one of a token."""
-        return 1.0
-
-    def amounts(self, array: Any) -> Any:
-        """For sparse batches: how many times each entry counts."""
-        return array
+    def check_columns(self, table: Table) -> None:
+        """Refuse a batch of numbers whose columns cannot all be learned."""
+        self.fields.check_room(table.names)
 
     def prepare(self) -> int:
         """Get ready to score the row. Returns the number of terms in its log likelihood."""
@@ -270,11 +285,11 @@ class Core:
         """The row's field names that `fields` would have to make room for."""
         return []
 
-    def rehearse(self, c: int, w: float) -> None:
+    def train(self, c: int, w: float) -> None:
         """Meet the row's class, -1 if it is new, while the model is still as it was."""
 
-    def unrehearse(self, c: int, w: float) -> None:
-        """Undo `rehearse`, now that the row is out of the counts."""
+    def untrain(self, c: int, w: float) -> None:
+        """Undo `train`, now that the row is out of the counts."""
 
     def add_row(self, c: int, weight: float) -> None:
         """Count the row. This cannot fail, and comes before the class's own weight changes."""
@@ -282,17 +297,6 @@ class Core:
 
     def remove_row(self, c: int, weight: float, last: bool) -> None:
         """Take the row out, or refuse and change nothing. `last` means that the class goes too."""
-        raise NotImplementedError
-
-    def check_columns(self, matrix: Matrix) -> None:
-        """Refuse a dense batch whose columns there is no room for."""
-
-    def open_columns(self, matrix: Matrix) -> None:
-        """Give each column of a sparse batch a slot, as the batch's first dense row would."""
-        raise NotImplementedError
-
-    def add_zeros(self, matrix: Matrix, weights: NDArray[np.float64]) -> None:
-        """Count the zeros that a sparse batch left unsaid, given its rows' stored weights."""
         raise NotImplementedError
 
     def resize(self) -> None:

@@ -8,7 +8,7 @@ from typing import Any
 from ..errors import BadInput, show
 from ..stats.keys import plain, sort_key
 
-MAX_FIELDS = 100_000
+MAX_MODEL_FIELDS = 100_000
 
 
 class Fields:
@@ -23,10 +23,10 @@ class Fields:
 
     def check_room(self, names: Iterable[Any]) -> None:
         new = [name for name in names if name not in self.index]
-        if self.count + len(new) > MAX_FIELDS:
+        if self.count + len(new) > MAX_MODEL_FIELDS:
             raise BadInput(
-                f"field {show(new[MAX_FIELDS - self.count])} is one more than the limit of "
-                f"{MAX_FIELDS:,} fields: put ids and words in values, not in field names"
+                f"field {show(new[MAX_MODEL_FIELDS - self.count])} is one more than the limit of "
+                f"{MAX_MODEL_FIELDS:,} fields: put ids and words in values, not in field names"
             )
 
     def extend(self, names: Iterable[Any]) -> None:

@@ -1,11 +1,8 @@
 cimport cython
 from libc.math cimport log
 
-from ..stats.moments cimport MEAN, WEIGHT, Moments
+from ..stats.moments cimport Moments, run_end
 from .core cimport Core
-
-cdef enum:
-    CENTRE, STEEPNESS, LOG_PEAK
 
 cdef int FRESH, ALL_STALE
 cdef double TAU, STAND_IN
@@ -13,15 +10,16 @@ cdef double TAU, STAND_IN
 
 cdef class GaussianCore(Core):
     cdef Moments moments
-    cdef double[:, :, ::1] curves
+    cdef double[:, ::1] centres, steepness, log_peaks
     cdef int[::1] stale
     cdef unsigned char[::1] borrows
 
     cdef int read(self, x) except -1
-    cdef Py_ssize_t slot_of(self, name) except -2
     cdef Py_ssize_t prepare(self) except -1
-    @cython.locals(f=Py_ssize_t, value=double, classes=Py_ssize_t, curves="double[:, :, ::1]")
     cdef int add_evidence(self, Py_ssize_t start, Py_ssize_t stop) except -1
+    @cython.final
+    @cython.locals(total=double)
+    cdef void add_densities(self, Py_ssize_t start, Py_ssize_t stop, Py_ssize_t offset) noexcept
     cdef object term_name(self, Py_ssize_t term)
     cdef list new_fields(self)
     cdef int add_row(self, Py_ssize_t c, double weight) except -1

@@ -12,18 +12,15 @@ from ..errors import BadInput, show
 from ..stats.arrays import State, floats, grown, integers
 from ..stats.keys import distinct_names
 from ..stats.moments import Moments
+from .batch.inputs import Reads
 from .core import Core, never_learned
-from .frames import Reads
-from .matrix import Matrix
 from .model import Model
 from .settings import Priors
 
 if not cython.compiled:
     from math import log
 
-    from ..stats.moments import MEAN, WEIGHT
-
-    CENTRE, STEEPNESS, LOG_PEAK = range(3)
+    from ..stats.moments import run_end
 
 ALL_STALE, FRESH = -2, -1  # Any other entry of `stale` is the one class that is out of date.
 TAU = math.tau
@@ -56,15 +53,14 @@ class GaussianCore(Core):
     def __init__(self, settings: dict[str, Any]) -> None:
         Core.__init__(self, settings)
         self.moments = Moments()
-        self.curves = floats(1, 2, 3)
+        self.centres = floats(2, 1)
+        self.steepness = floats(2, 1)
+        self.log_peaks = floats(2, 1)
         self.stale = integers(1)
         self.borrows = integers(1, dtype=np.uint8)
 
     def read(self, x: Any) -> None:
         self.row.read_numbers(x, self.fields)
-
-    def slot_of(self, name: Any) -> int:
-        return self.fields.find(name)
 
     def prepare(self) -> int:
         self.row.sort(self.fields.count)
@@ -74,13 +70,21 @@ class GaussianCore(Core):
         for i in range(start, stop):
             if self.stale[self.row.slots[i]] != FRESH:
                 self.refresh(self.row.slots[i])
-        curves, classes = self.curves, self.classes.count
-        for i in range(start, stop):
-            f, value = self.row.slots[i], self.row.values[i]
-            for c in range(classes):
-                distance = value - curves[f, c, CENTRE]
-                fall = curves[f, c, STEEPNESS] * distance * distance
-                self.scores[c] += curves[f, c, LOG_PEAK] - fall
+        while start < stop:
+            end = run_end(self.row.slots, start, stop)
+            self.add_densities(start, end, self.row.slots[start] - start)
+            start = end
+
+    @cython.boundscheck(False)
+    def add_densities(self, start: int, stop: int, offset: int) -> None:
+        """Of the values from `start` to `stop`, whose fields lie `offset` further on."""
+        for c in range(self.classes.count):
+            total = 0.0
+            for i in range(start, stop):
+                distance = self.row.values[i] - self.centres[c, offset + i]
+                fall = self.steepness[c, offset + i] * distance * distance
+                total += self.log_peaks[c, offset + i] - fall
+            self.scores[c] += total
 
     def term_name(self, term: int) -> Any:
         return self.fields.names[self.row.slots[term]]
@@ -108,21 +112,21 @@ class GaussianCore(Core):
                     self.refresh_own(f, c)
                 continue
             self.borrows[f] = True
-            if self.moments.cells[f, c, WEIGHT] > 0:
-                self.curves[f, c, CENTRE] = self.moments.cells[f, c, MEAN]
-                self.curves[f, c, STEEPNESS] = steepness / STAND_IN
-                self.curves[f, c, LOG_PEAK] = narrow_log_peak
+            if self.moments.weights[c, f] > 0:
+                self.centres[c, f] = self.moments.means[c, f]
+                self.steepness[c, f] = steepness / STAND_IN
+                self.log_peaks[c, f] = narrow_log_peak
             else:
-                self.curves[f, c, CENTRE] = self.moments.pooled_mean
-                self.curves[f, c, STEEPNESS] = steepness
-                self.curves[f, c, LOG_PEAK] = log_peak
+                self.centres[c, f] = self.moments.pooled_mean
+                self.steepness[c, f] = steepness
+                self.log_peaks[c, f] = log_peak
 
     def refresh_own(self, f: int, c: int) -> bool:
         variance = self.moments.variance(f, c)
         if variance > 0:
-            self.curves[f, c, CENTRE] = self.moments.cells[f, c, MEAN]
-            self.curves[f, c, STEEPNESS] = 0.5 / variance
-            self.curves[f, c, LOG_PEAK] = -0.5 * log(TAU * variance)
+            self.centres[c, f] = self.moments.means[c, f]
+            self.steepness[c, f] = 0.5 / variance
+            self.log_peaks[c, f] = -0.5 * log(TAU * variance)
         return variance > 0
 
     def outdate(self, c: int) -> None:
@@ -133,9 +137,6 @@ class GaussianCore(Core):
     def new_fields(self) -> list[Any]:
         return [name for name, _ in self.row.unknown]
 
-    def check_columns(self, matrix: Matrix) -> None:
-        self.fields.check_room(matrix.names)
-
     def add_row(self, c: int, weight: float) -> None:
         if self.row.unknown:
             self.fields.extend(self.new_fields())
@@ -144,7 +145,8 @@ class GaussianCore(Core):
                 self.stale[self.fields.find(name)] = ALL_STALE
                 self.row.push(self.fields.find(name), value)
             self.row.unknown = []
-        self.moments.update_each(self.row.slots, self.row.values, self.row.size, c, weight)
+        self.row.sort(self.fields.count)
+        self.moments.update(self.row.slots, self.row.values, self.row.size, c, weight)
         self.outdate(c)
 
     def remove_row(self, c: int, weight: float, last: bool) -> None:
@@ -157,7 +159,7 @@ class GaussianCore(Core):
                     "it was not learned with this label, or lies so far from the class's other "
                     "values that they cannot be recovered. Learn the records again without it"
                 )
-        if last and np.count_nonzero(self.moments.planes()[WEIGHT, :, c]) > self.row.size:
+        if last and np.count_nonzero(np.asarray(self.moments.weights)[c]) > self.row.size:
             raise never_learned("the last record of its class had other fields")
         for i in range(self.row.size):
             self.moments.remove(self.row.slots[i], c, self.row.values[i], weight)
@@ -166,7 +168,9 @@ class GaussianCore(Core):
     def reserve(self) -> None:
         fields, classes = self.fields.count, self.classes.count
         self.moments.reserve(fields, classes)
-        self.curves = grown(self.curves, fields, classes)
+        self.centres = grown(self.centres, classes, fields)
+        self.steepness = grown(self.steepness, classes, fields)
+        self.log_peaks = grown(self.log_peaks, classes, fields)
         self.stale = grown(self.stale, fields)
         self.borrows = grown(self.borrows, fields)
 
@@ -203,9 +207,9 @@ class GaussianCore(Core):
         for f in range(self.fields.count):
             curves = fields[names[f]] = {}
             for c in range(self.classes.count):
-                if self.moments.cells[f, c, WEIGHT] > 0:
+                if self.moments.weights[c, f] > 0:
                     curves[labels[c]] = {
-                        "mean": self.moments.cells[f, c, MEAN],
+                        "mean": self.moments.means[c, f],
                         "deviation": math.sqrt(self.moments.variance(f, c)),
                     }
         return {"fields": fields}

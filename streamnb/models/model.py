@@ -15,8 +15,8 @@ from river.base import Classifier
 from ..errors import BadInput, show
 from ..stats.arrays import State, view
 from ..stats.keys import distinct_names, sort_key
-from . import answers, frames, naming
-from .batch import Rows, Wanted, learn_rows, score_rows
+from .batch import answers, inputs, naming
+from .batch.steps import Rows, Wanted, learn_rows, score_rows
 from .core import Core
 from .explanation import Explanation, explain
 from .settings import Priors, checked_half_life, checked_priors, whole_age
@@ -228,11 +228,11 @@ class Model(Classifier):
         >>> model.class_counts
         Counter({'ham': 3.0, 'spam': 1.0})
         """
-        frames.check_order(X, y, "y")
-        frames.check_order(X, w, "w")
-        rows = frames.to_rows(X, self._reads)
-        labels = frames.per_row(y, "y", len(rows))
-        learn_rows(self.core, rows, labels, view(frames.row_weights(w, len(rows))))
+        inputs.check_order(X, y, "y")
+        inputs.check_order(X, w, "w")
+        rows = inputs.to_rows(X, self._reads)
+        labels = inputs.per_row(y, "y", len(rows))
+        learn_rows(self.core, rows, labels, view(inputs.row_weights(w, len(rows))))
 
     def predict_many(self, X: Any) -> Any:
         """Each row's likeliest class: a series for a frame, else an array.
@@ -290,7 +290,7 @@ class Model(Classifier):
         return self._table(X, "log likelihoods")
 
     def _rows_to_predict(self, X: Any) -> Rows:
-        rows = frames.to_rows(X, self._reads)
+        rows = inputs.to_rows(X, self._reads)
         if len(rows):
             self._check_names(X, rows)
         return rows
@@ -447,8 +447,8 @@ class Model(Classifier):
         return {"kind": self.kind, "settings": settings, "learned": self.core.state()}
 
     @property
-    def _reads(self) -> frames.Reads:
-        return "records"
+    def _reads(self) -> inputs.Reads:
+        return "values"
 
     @property
     def _multiclass(self) -> bool:
@@ -456,15 +456,15 @@ class Model(Classifier):
 
 
 def record_of(x: Any) -> Any:
-    if type(x) is dict or type(x) is str or not frames.is_frame(x):
+    if type(x) is dict or type(x) is str or not inputs.is_frame(x):
         return x
-    return frames.only_row(x)
+    return inputs.only_row(x)
 
 
 def query_of(model: Model, x: Any) -> Any:
     record = record_of(x)
     if record is not x:
-        model._check_names(x, [record])
+        model._check_names(x, inputs.to_rows(x, "values"))
     return record
 
 

@@ -1,8 +1,8 @@
 cimport cython
 
 from ..stats.log_sums cimport LogSums
-from .bag cimport BagReader
-from .counting cimport CountingCore
+from .counts.bag cimport BagReader
+from .counts.core cimport CountingCore
 
 
 cdef class MultinomialCore(CountingCore):

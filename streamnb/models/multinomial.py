@@ -6,11 +6,11 @@ from typing import Any
 
 from ..stats.arrays import floats, grown
 from ..stats.log_sums import LogSums
-from .bag import BagReader
-from .count_model import TokenModel
-from .counting import CountingCore
+from .counts.bag import BagReader
+from .counts.core import CountingCore
+from .counts.model import TokenModel
+from .counts.smoothing import Method, smoothing_settings
 from .settings import Priors
-from .smoothing import Method, smoothing_settings
 
 
 class MultinomialNB(TokenModel):

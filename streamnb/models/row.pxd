@@ -12,8 +12,10 @@ cdef class Row:
     cdef readonly list unknown
     cdef double lowest
     cdef bint is_current
-    cdef int[::1] slots, recent_slots, spare_slots, starts
-    cdef double[::1] values, spread, spare_values
+    cdef readonly int[::1] slots
+    cdef readonly double[::1] values
+    cdef int[::1] recent_slots, spare_slots, starts
+    cdef double[::1] spread, spare_values
     cdef Py_ssize_t room, spread_room
     cdef list recent_names
 

@@ -4,7 +4,7 @@ from libc.stdint cimport uint64_t
 from .counts cimport Counts
 from .vocabulary cimport Vocabulary
 
-cdef Py_ssize_t NAME_BYTES, WINDOW, CELLS_PER_SLOT
+cdef Py_ssize_t NAME_BYTES, rivals, CELLS_PER_SLOT
 
 
 @cython.final

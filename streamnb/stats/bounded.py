@@ -10,7 +10,8 @@ from .counts import Counts
 from .vocabulary import Vocabulary
 
 NAME_BYTES = 24  # Names have one width, so that a new one fits where an old one was.
-WINDOW = 8
+RIVALS = 8  # Enough to find a rare token among, and few enough to look at for each new one.
+rivals = RIVALS  # as a C integer
 CELLS_PER_SLOT = 6
 NO_NAME = bytes(NAME_BYTES)
 
@@ -53,7 +54,7 @@ class BoundedCounts:
     def rarest(self, filled_only: bool) -> int:
         rarest, least, seen = -1, 0.0, 0
         # One more at the start of a round, so that a slot meets new rivals each time.
-        window = WINDOW + (self.cursor < WINDOW)
+        window = rivals + (self.cursor < rivals)
         while seen < window:
             pooled = self.counts.pooled(self.cursor)
             if pooled > 0 or not filled_only:

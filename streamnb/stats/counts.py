@@ -126,6 +126,12 @@ class Counts:
         self.totals[self.blocks[slot, GROUP], c] += amount
         return before
 
+    def update_all(self, slots: memoryview[int], size: int, c: int, amount: float) -> None:
+        """Below 0 is no slot."""
+        for i in range(size):
+            if slots[i] >= 0:
+                self.update(slots[i], c, amount)
+
     def remove(self, slot: int, c: int, amount: float) -> float:
         """Take away what the cell holds of `amount`. Returns the count as it was before."""
         cell = self.find(slot, c)

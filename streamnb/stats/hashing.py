@@ -7,6 +7,8 @@ from __future__ import annotations
 
 from typing import Any
 
+import cython
+
 from ..errors import BadInput, show
 from .keys import plain
 
@@ -14,6 +16,7 @@ MASK = 0xFFFFFFFFFFFFFFFF
 ODD = 0x9E3779B97F4A7C15
 MIDDLE = 0x8000000000000000
 WIDE = 1 << 62
+EXACT = 2.0**53
 
 # Marks that no character has, so that values of different types differ.
 TEXT, TUPLE, OTHER = 0x200001, 0x200002, 0x200003
@@ -35,6 +38,11 @@ def span_key(text: str, start: int, stop: int, seed: int) -> int:
 def whole_key(whole: int, seed: int) -> int:
     """Keys keep the order of integers, and so of a matrix's columns."""
     return ((seed + MIDDLE + whole) & MASK) or 1
+
+
+def is_whole(number: float) -> bool:
+    """Whether it is an integer that a float holds exactly."""
+    return -EXACT <= number <= EXACT and cython.cast(cython.longlong, number) == number
 
 
 def key_of(value: Any, seed: int) -> int:

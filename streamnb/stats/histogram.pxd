@@ -13,9 +13,7 @@ cdef class Histogram:
     cdef int[::1] sizes, found
     cdef double[:, :, ::1] bins, counts
 
-    @cython.locals(
-        b=Py_ssize_t, step=Py_ssize_t, found="int[::1]", sizes="int[::1]", bins="double[:, :, ::1]"
-    )
+    @cython.locals(b=Py_ssize_t, step=Py_ssize_t)
     cdef int locate(self, int[::1] fields, double[::1] values, Py_ssize_t size) except -1
     @cython.locals(b=Py_ssize_t)
     cdef Py_ssize_t nearest(self, Py_ssize_t f, double value) except -1

@@ -14,46 +14,44 @@ if not cython.compiled:
 
     LOW, HIGH, POOLED = range(3)
 
-BINS = 32  # A power of two.
-
 
 class Histogram:
     """A bin is an interval of values that were seen. A value inside none opens its own.
 
-    Past `BINS`, the two neighbours that hold least join. So counts stay exact, a field of few
-    values has a bin for each, and the order of arrival matters little.
+    Past `most` bins, a power of two, the two neighbours that hold least join. So counts stay exact,
+    a field of few values has a bin for each, and the order of arrival matters little.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, most: int) -> None:
         self.fields = self.classes = 0
-        self.most = BINS
+        self.most = most
         self.sizes = integers(1)
         self.found = integers(1)
-        self.bins = floats(1, BINS + 1, 3)
-        self.counts = floats(1, BINS + 1, 2)
+        self.bins = floats(1, self.most + 1, 3)
+        self.counts = floats(1, self.most + 1, 2)
 
     def reserve(self, fields: int, classes: int) -> None:
         self.fields, self.classes = fields, classes
         self.sizes = grown(self.sizes, fields)
         self.found = grown(self.found, fields)
         self.bins = grown(self.bins, fields)
-        self.counts = grown(self.counts, fields, BINS + 1, classes)
+        self.counts = grown(self.counts, fields, self.most + 1, classes)
 
+    @cython.boundscheck(False)
     def locate(self, fields: memoryview[int], values: memoryview[float], size: int) -> None:
         """Set `found` to the last bin that starts at or below each value, or else the first.
 
         `nearest`, `update` and `remove` go on from there. All the searches halve in step, so that
         none waits for another.
         """
-        found, sizes, bins = self.found, self.sizes, self.bins
         for i in range(size):
-            found[fields[i]] = 0
+            self.found[fields[i]] = 0
         step = self.most // 2
         while step > 0:
             for i in range(size):
                 f = fields[i]
-                b = found[f] + step
-                found[f] += step * ((b < sizes[f]) & (bins[f, b, LOW] <= values[i]))
+                b = self.found[f] + step
+                self.found[f] += step * ((b < self.sizes[f]) & (self.bins[f, b, LOW] <= values[i]))
             step //= 2
 
     def nearest(self, f: int, value: float) -> int:
@@ -128,7 +126,7 @@ class Histogram:
             counts = np.zeros((len(edges), self.classes))
             counts[:, classes] = their_counts * factor
             if self.sizes[f] > 0:
-                edges, counts = rebinned([self.row(f), (edges, counts)])
+                edges, counts = rebinned([self.row(f), (edges, counts)], self.most)
             self.sizes[f] = len(edges)
             np.asarray(self.bins)[f, : len(edges)] = np.column_stack([edges, counts.sum(axis=1)])
             np.asarray(self.counts)[f, : len(edges), : self.classes] = counts
@@ -150,27 +148,27 @@ class Histogram:
 
     def state(self) -> State:
         sizes = used(self.sizes, self.fields).copy()
-        in_use = np.arange(BINS + 1) < sizes[:, None]
+        in_use = np.arange(self.most + 1) < sizes[:, None]
         return {
             "sizes": sizes,
             "bins": used(self.bins, self.fields)[in_use],
-            "counts": used(self.counts, self.fields, BINS + 1, self.classes)[in_use],
+            "counts": used(self.counts, self.fields, self.most + 1, self.classes)[in_use],
         }
 
     def restore(self, state: State) -> None:
-        sizes = stored(state, "sizes", np.int32, (self.fields,), highest=BINS)
-        in_use, total = np.arange(BINS + 1) < sizes[:, None], int(sizes.sum())
+        sizes = stored(state, "sizes", np.int32, (self.fields,), highest=self.most)
+        in_use, total = np.arange(self.most + 1) < sizes[:, None], int(sizes.sum())
         bins = stored(state, "bins", np.float64, (total, 3), lowest=-1e300)
         if np.any(bins[:, POOLED] < 0):
             raise BadInput("the stored bins have negative weights")
         counts = stored(state, "counts", np.float64, (total, self.classes))
         fill(self.sizes, sizes)
         used(self.bins, self.fields)[in_use] = bins
-        used(self.counts, self.fields, BINS + 1, self.classes)[in_use] = counts
+        used(self.counts, self.fields, self.most + 1, self.classes)[in_use] = counts
 
 
 def rebinned(
-    rows: list[tuple[NDArray[np.float64], NDArray[np.float64]]],
+    rows: list[tuple[NDArray[np.float64], NDArray[np.float64]]], most: int
 ) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
     """One set of bins from several, each bin taken as four evenly spaced values."""
     edges, counts = (np.concatenate(parts) for parts in zip(*rows, strict=True))
@@ -178,7 +176,7 @@ def rebinned(
     at_points = np.zeros((len(points), counts.shape[1]))
     np.add.at(at_points, places.ravel(), np.repeat(counts / 4, 4, axis=0))
     starts, pooled = list(range(len(points))), at_points.sum(axis=1).tolist()
-    while len(starts) > BINS:
+    while len(starts) > most:
         first = int(np.argmin(np.add(pooled[: len(pooled) - 1], pooled[1:])))
         pooled[first] += pooled.pop(first + 1)
         del starts[first + 1]

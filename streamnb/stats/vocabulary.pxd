@@ -19,6 +19,9 @@ cdef class Vocabulary:
     cdef inline Py_ssize_t home(self, uint64_t key, int bits) noexcept
     @cython.locals(position=Py_ssize_t)
     cpdef Py_ssize_t find(self, uint64_t key) except -2
+    cdef int find_all(
+        self, unsigned long long[::1] keys, Py_ssize_t size, int[::1] slots
+    ) except -1
     cdef int warm(self, unsigned long long[::1] keys, Py_ssize_t size) except -1
     @cython.locals(end=Py_ssize_t)
     cpdef Py_ssize_t open(self, uint64_t key, bytes name) except -1

@@ -6,6 +6,7 @@ import json
 import os
 from typing import Any
 
+import cython
 import numpy as np
 from numpy.typing import NDArray
 
@@ -38,12 +39,18 @@ class Vocabulary:
         key = (key * self.salt) & MASK
         return (((key ^ (key >> 32)) * self.salt) & MASK) >> (64 - bits)
 
+    @cython.boundscheck(False)
     def find(self, key: int) -> int:
         """The key's slot, or -1."""
         position = self.home(key, self.bits)
         while self.table[position] and self.keys[self.table[position] - 1] != key:
             position = (position + 1) & (len(self.table) - 1)
         return self.table[position] - 1
+
+    def find_all(self, keys: memoryview[int], size: int, slots: memoryview[int]) -> None:
+        self.warm(keys, size)
+        for i in range(size):
+            slots[i] = self.find(keys[i])
 
     def warm(self, keys: memoryview[int], size: int) -> None:
         """Touch what `find` will read for these keys, so that the waits for memory overlap."""

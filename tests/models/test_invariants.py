@@ -16,7 +16,7 @@ from river import checks
 
 from streamnb import BadInput, load, save
 from streamnb.models import MODELS, from_state
-from streamnb.models.smoothing import METHODS
+from streamnb.models.counts.smoothing import METHODS
 from tests.models.support import frozen, refused, taught
 
 SMOOTHED = ["multinomial", "bernoulli", "categorical", "complement"]
@@ -214,7 +214,7 @@ def test_one_record_given_again_and_again(make):
             lambda: model.learn_one(same(x), 1),
             lambda: model.unlearn_one(same(x), 1),
             lambda: model.merge(taught(make(), [({"new": 1}, 0)])),
-            lambda: model.predict_many(np.ones((1, 3))) if model.core.first_name() == 0 else None,
+            lambda: model.predict_many(np.ones((1, 3))) if model._known_names()[0] == 0 else None,
             lambda: x.update({0: 3}),
             lambda: x.pop("new"),
             lambda: model.learn_one(same(x), 0),

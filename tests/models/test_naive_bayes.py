@@ -195,10 +195,10 @@ def endless(count, seed=0):
 
 def test_rare_tokens_give_way_and_common_ones_stay():
     model = taught(NaiveBayes(max_tokens=500), endless(1500))
-    cells = model.core.counted.table.counts.cells
+    cells = model.core.term_counts.table.counts.cells
     copy = from_state(model.to_state())
     assert frozen(taught(model, endless(1500, 1))) == frozen(taught(copy, endless(1500, 1)))
-    assert model.core.counted.table.counts.cells == cells
+    assert model.core.term_counts.table.counts.cells == cells
     assert model.describe()["vocabulary"] == 500
     assert model.describe()["dropped"]["rare tokens"] > 3000
     assert model.predict_proba_one({"t": "cash"})[True] > 0.9
@@ -206,7 +206,7 @@ def test_rare_tokens_give_way_and_common_ones_stay():
 
 def test_many_classes_do_not_outgrow_the_table():
     rows = [({"k": f"v{i % 97}"}, i % 89) for i in range(3000)]
-    assert taught(NaiveBayes(max_tokens=100), rows).core.counted.table.counts.filled <= 600
+    assert taught(NaiveBayes(max_tokens=100), rows).core.term_counts.table.counts.filled <= 600
 
 
 def test_rare_fields_give_way_and_a_late_one_finds_room():

@@ -17,7 +17,7 @@ FIXTURES = Path(__file__).parents[1] / "fixtures"
 STORED = sorted(FIXTURES.glob("format-*/*.snb"))
 TEXTBOOK = [path for path in STORED if path.stem in MODELS.keys() - {DEFAULT_MODEL}]
 # These belong to a way of learning, and are not among what was learned from the records.
-TRAINING = {"evidence", "pacer", "weights by view"}
+TRAINING = {"evidence", "pacer", "mixer", "step scale"}
 
 
 def each(paths):

@@ -14,7 +14,7 @@ def moments_of(pairs):
     moments = Moments()
     moments.reserve(1, 1)
     for value, weight in pairs:
-        moments.update(0, 0, value, weight)
+        moments.add(0, 0, weight, value, 0)
     return moments
 
 

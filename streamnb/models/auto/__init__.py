@@ -10,7 +10,7 @@ from ...stats.keys import plain
 from ..model import Model
 from ..settings import Priors, number
 from .core import AutoCore
-from .reading import KINDS
+from .record import KINDS
 
 
 class NaiveBayes(Model):

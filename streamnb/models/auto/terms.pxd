@@ -31,5 +31,3 @@ cdef class Terms:
     cdef int add_text(self, Py_ssize_t f, str raw) except -1
     @cython.locals(whole=uint64_t, text=str)
     cdef str name(self, Py_ssize_t run, Py_ssize_t t)
-
-cdef bint is_whole(double number) noexcept

@@ -26,7 +26,7 @@ class Terms:
     """
 
     def __init__(self) -> None:
-        self.tokens = Tokens()
+        self.tokens = Tokens(whole_runs=True)
         self.seeds = integers(GROUPS, dtype=np.ulonglong)
         self.count = self.runs = 0
         self.keys = integers(64, dtype=np.ulonglong)
@@ -118,7 +118,3 @@ class Terms:
             return str(source[self.starts[t]])
         text: str = source
         return text[self.starts[t] : self.stops[t]]
-
-
-def is_whole(number: float) -> bool:
-    return -(2.0**53) <= number <= 2.0**53 and cython.cast(cython.longlong, number) == number

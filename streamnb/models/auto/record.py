@@ -1,0 +1,323 @@
+"""A record, parsed once into flat arrays of numbers and of keys. Kinds go by value."""
+
+from __future__ import annotations
+
+import unicodedata
+from collections.abc import Iterable
+from typing import Any
+
+import cython
+import numpy as np
+
+from ...errors import BadInput
+from ...flatten import flatten
+from ...stats.arrays import floats, grown, integers
+from ..batch.table import Table
+from ..fields import Fields
+from ..row import Row
+from .terms import Terms
+
+if not cython.compiled:
+    from math import fabs
+
+    from ...stats.hashing import is_whole, key_of
+    from ..row import as_dict
+    from .terms import GROUPS, OF_TRIPLES
+
+    BY_VALUE, AS_CATEGORY, AS_TEXT, AS_COUNT, AS_GAUSSIAN, IGNORED = range(6)
+
+KINDS = {
+    "category": AS_CATEGORY,
+    "text": AS_TEXT,
+    "count": AS_COUNT,
+    "gaussian": AS_GAUSSIAN,
+    "ignored": IGNORED,
+}
+MAX_NAME_CHARACTERS = 1000
+MAX_CATEGORY_CHARACTERS = 64
+MAX_TEXT_CHARACTERS = 20_000
+NOTHING_RESERVED: frozenset[Any] = frozenset()
+IN_AMOUNTS = object()
+
+
+class Record:
+    """What the views read, in the order of the model's fields. Unknown names wait in `unknown`.
+
+    `present` lists the fields that have a value, `numbers` and `counts` those that hold one, and
+    `terms` the keys of all categories, tags and text.
+
+    They are parsed from `slots` and `values`, which hold the source's fields by position. A table's
+    numbers stay in `amounts`, and never become objects. `textual` marks the fields that have held
+    text: there, a single word is text too.
+    """
+
+    def __init__(self, fields: Fields) -> None:
+        self.fields = fields
+        self.present = Row(True)
+        self.numbers = Row(True)
+        self.counts = Row(False)
+        self.terms = Terms()
+        self.kinds = integers(1, dtype=np.uint8)
+        self.textual = integers(1, dtype=np.uint8)
+        self.names: Iterable[Any] = ()
+        self.values: list[Any] = []
+        self.slots = integers(8)
+        self.amounts = floats(8)
+        self.unknown: list[Any] = []
+        self.size = self.unusable = self.unread = self.cut = 0
+        self.is_parsed = False
+
+    def reserve(self, fields: int) -> None:
+        self.kinds = grown(self.kinds, fields)
+        self.textual = grown(self.textual, fields)
+        self.terms.reserve(fields)
+
+    def read(self, x: Any) -> None:
+        """`is_parsed` stays true if these are the very values that were parsed last."""
+        self.unread = 0
+        record = as_dict(x)
+        if not self.collect(record, False):
+            self.collect(self.flattened(record), True)
+        self.drop_bad_names()
+
+    def read_row(self, table: Table, i: int) -> None:
+        self.unread = 0
+        names = cython.cast(list, table.names)
+        self.start(names, table.width)
+        for column in range(table.width):
+            if table.objects[column] is None:
+                self.amounts[column] = table.dense[i, column]
+                value = IN_AMOUNTS if self.amounts[column] == self.amounts[column] else None
+            else:
+                value = table.objects[column][i]
+                if not is_plain(value):
+                    return self.read(table.record(i))
+            self.put(column, names[column], value)
+        return self.drop_bad_names()
+
+    def collect(self, record: dict[Any, Any], is_flat: bool) -> bool:
+        """False at the first value that must be flattened or converted."""
+        same = self.is_parsed and len(record) == self.size
+        self.start(record, len(record))
+        position = 0
+        for name, value in record.items():
+            if not is_plain(value):
+                if not is_flat:
+                    return False
+                same = False
+            same &= self.put(position, name, value)
+            position += 1  # noqa: SIM113
+        self.is_parsed = same
+        return True
+
+    def start(self, names: Iterable[Any], size: int) -> None:
+        self.names, self.size, self.is_parsed = names, size, False
+        if self.unknown:
+            self.unknown = []
+        if size > len(self.values):
+            self.values += [None] * (size - len(self.values))
+            self.slots = grown(self.slots, size)
+            self.amounts = grown(self.amounts, size)
+
+    def put(self, position: int, name: Any, value: Any) -> bool:
+        """True if the last record had this very value in this place."""
+        f = self.present.field_at(position, name, self.fields)
+        if f < 0 and value is not None and value == value:
+            self.unknown.append(name)
+        if self.values[position] is value and self.slots[position] == f:
+            return True
+        self.values[position] = value
+        self.slots[position] = f
+        return False
+
+    def drop_bad_names(self) -> None:
+        if self.unknown:
+            count = len(self.unknown)
+            self.unknown = [name for name in self.unknown if is_name(name)]
+            self.unread += count - len(self.unknown)
+
+    def find_fields(self) -> None:
+        """Again, now that the model has given places to unknown ones."""
+        self.start(self.names, self.size)
+        for position, name in enumerate(self.names):
+            self.put(position, name, self.values[position])
+
+    def flattened(self, record: dict[Any, Any]) -> dict[Any, Any]:
+        try:
+            return flatten(record, NOTHING_RESERVED, True)
+        except BadInput:
+            flat = {}
+            for name, value in record.items():
+                try:
+                    flat.update(flatten({name: value}, NOTHING_RESERVED, True))
+                except BadInput:
+                    self.unread += 1
+            return flat
+
+    def parse(self) -> None:
+        self.present.clear()
+        self.numbers.clear()
+        self.counts.clear()
+        self.terms.clear()
+        self.unusable = self.cut = 0
+        for position in range(self.size):
+            if self.slots[position] >= 0:
+                self.present.push(self.slots[position], position)
+        self.present.sort(self.fields.count)
+        usable = 0
+        for i in range(self.present.size):
+            f = self.present.slots[i]
+            position = cython.cast(cython.Py_ssize_t, self.present.values[i])
+            value = self.values[position]
+            if (
+                self.take_number(f, self.amounts[position])
+                if value is IN_AMOUNTS
+                else self.take(f, value)
+            ):
+                self.present.slots[usable] = f
+                self.present.values[usable] = position
+                usable += 1
+        self.present.size = usable
+        self.is_parsed = True
+
+    def value(self, i: int) -> Any:
+        """That of field `present.slots[i]`, as it came: a number, a boolean, a text or tags."""
+        position = cython.cast(cython.Py_ssize_t, self.present.values[i])
+        value = self.values[position]
+        return self.amounts[position] if value is IN_AMOUNTS else value
+
+    def note_text(self) -> None:
+        """The record is being learned."""
+        for run in range(self.terms.runs):
+            if self.terms.groups[run] % GROUPS == OF_TRIPLES:
+                self.textual[self.terms.groups[run] // GROUPS] = True
+
+    def take(self, f: int, value: Any) -> bool:
+        """False for a value that is missing or of no use."""
+        if type(value) is float:
+            return self.take_number(f, value)
+        if type(value) is str:
+            return self.take_string(f, value.strip())
+        if type(value) is bool and self.kinds[f] != AS_COUNT and self.kinds[f] != AS_GAUSSIAN:
+            self.terms.add_category(f, "true" if value else "false")
+            return True
+        if isinstance(value, int):
+            if -(2**53) <= value <= 2**53:
+                return self.take_number(f, value)
+            return self.take_long_integer(f, value)
+        if type(value) is list and (self.kinds[f] <= AS_TEXT):
+            return self.take_list(f, value)
+        self.unusable += value is not None
+        return False
+
+    def take_number(self, f: int, number: float) -> bool:
+        kind = self.kinds[f]
+        if number != number:
+            return False
+        if fabs(number) > 1e100 or (kind == AS_COUNT and number < 0):
+            self.unusable += 1
+            return False
+        if kind == AS_COUNT:
+            self.counts.push(f, number)
+        elif kind != AS_CATEGORY and kind != AS_TEXT:
+            self.numbers.push(f, number)
+        elif is_whole(number):
+            self.terms.add_whole_number(f, number)
+        else:
+            self.terms.add_category(f, repr(number))
+        return True
+
+    def take_long_integer(self, f: int, value: int) -> bool:
+        """Past a float's precision, an integer is most likely an id."""
+        if abs(value) > 10**100:
+            self.unusable += 1
+            return False
+        if self.kinds[f] > AS_TEXT:
+            return self.take_number(f, float(value))
+        self.terms.add_category(f, str(value))
+        return True
+
+    def take_string(self, f: int, text: str) -> bool:
+        kind = self.kinds[f]
+        if not text:
+            return False
+        if len(text) > MAX_TEXT_CHARACTERS:
+            text = text[:MAX_TEXT_CHARACTERS]
+            self.cut += 1
+        if kind != AS_TEXT and is_decimal(text):
+            return self.take_number(f, float(text)) if "." in text else self.take(f, int(text))
+        if kind > AS_TEXT:
+            self.unusable += 1
+            return False
+        if kind == AS_CATEGORY or (kind == BY_VALUE and len(text) <= MAX_CATEGORY_CHARACTERS):
+            self.terms.add_category(
+                f, text if text.isascii() else unicodedata.normalize("NFC", text)
+            )
+        if kind == AS_TEXT or (kind == BY_VALUE and (self.textual[f] or is_prose(text))):
+            self.terms.add_text(f, text)
+        return True
+
+    def take_list(self, f: int, items: list[Any]) -> bool:
+        """Short strings are tags. A list that holds longer ones is the lines of a text."""
+        if self.kinds[f] == AS_TEXT or max(map(len, items), default=0) > MAX_CATEGORY_CHARACTERS:
+            return self.take_string(f, "\n".join(items))
+        self.cut += len(items) > MAX_TEXT_CHARACTERS
+        self.terms.add_tags(f, items[:MAX_TEXT_CHARACTERS])
+        return len(items) > 0
+
+
+def given_kind(name: Any, kinds: dict[Any, Any]) -> Any:
+    """A kind that is given for an object holds for all the fields inside it."""
+    while name not in kinds and isinstance(name, str) and "." in name:
+        name = name.rpartition(".")[0]
+    return kinds.get(name)
+
+
+def is_plain(value: Any) -> bool:
+    return (
+        type(value) is float
+        or type(value) is str
+        or type(value) is int
+        or type(value) is bool
+        or value is None
+    )
+
+
+def is_name(name: Any) -> bool:
+    if type(name) is str:
+        return len(name) <= MAX_NAME_CHARACTERS
+    try:
+        key_of(name, 0)
+    except BadInput:
+        return False
+    return bool(name == name)
+
+
+def is_decimal(text: str) -> bool:
+    """Such as -12 or 3.50, as JSON often carries amounts. A code with a leading zero is not."""
+    if len(text) > 40:
+        return False
+    digits = points = 0
+    for position in range(len(text)):
+        character = text[position]
+        if "0" <= character <= "9":
+            if digits == 1 and points == 0 and text[position - 1] == "0":
+                return False
+            digits += 1
+        elif character == "." and digits > 0 and points == 0 and position + 1 < len(text):
+            points = 1
+        elif character != "-" or position > 0:
+            return False
+    return digits > 0
+
+
+def is_prose(text: str) -> bool:
+    """Several words, an address, or a run of a script that is written without spaces."""
+    if len(text) > MAX_CATEGORY_CHARACTERS:
+        return True
+    unspaced = 0
+    for character in text:
+        if character in " \t\n@/":
+            return True
+        unspaced += ord(character) >= 0x0E00
+    return unspaced > 3

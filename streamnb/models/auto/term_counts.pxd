@@ -1,0 +1,36 @@
+cimport cython
+from libc.stdint cimport uint64_t
+
+from ...stats.bounded cimport BoundedCounts
+from ...stats.counts cimport GROUP, Counts
+from ...stats.weights cimport remainder
+from .field_counts cimport FieldCounts
+from .part cimport Part
+from .record cimport Record
+from .terms cimport GROUPS, OF_CATEGORIES, OF_PAIRS, OF_WORDS
+
+cdef int UNKNOWN, REPEAT
+
+
+cdef class TermCounts(Part):
+    cdef readonly BoundedCounts table
+    cdef readonly Counts counts
+    cdef readonly int[::1] slots
+    cdef FieldCounts field_counts
+    cdef long long[::1] stamps
+    cdef long long stamp
+
+    @cython.final
+    @cython.locals(repeat=bint)
+    cdef inline bint is_repeat(self, Py_ssize_t slot) except -1
+    @cython.locals(t=Py_ssize_t, held=double)
+    cdef int check_learned(self, Record record, Py_ssize_t c, double weight) except -1
+    @cython.locals(theirs=Py_ssize_t, f=Py_ssize_t, key=uint64_t, group=Py_ssize_t, slot=Py_ssize_t)
+    cdef merge_slots(self, TermCounts other, slots, list fields, list classes, double factor)
+
+    @cython.locals(t=Py_ssize_t)
+    cpdef int look_up(self, Record record) except -1
+    @cython.locals(t=Py_ssize_t, name=bytes)
+    cpdef int learn(self, Record record, Py_ssize_t c, double weight, double unit) except -1
+    @cython.locals(t=Py_ssize_t)
+    cpdef int unlearn(self, Record record, Py_ssize_t c, double weight, double unit) except -1

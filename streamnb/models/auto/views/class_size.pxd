@@ -1,0 +1,13 @@
+cimport cython
+from libc.math cimport log
+
+from ..evidence cimport Evidence
+from ..record cimport Record
+from .view cimport View
+
+cdef Py_ssize_t NO_FIELD
+
+
+cdef class ClassSizeView(View):
+    @cython.locals(size=double)
+    cpdef int add_evidence(self, Record record, Evidence evidence, double unit) except -1

@@ -1,0 +1,82 @@
+"""log P(count | c) = count * log rate(c) - rate(c), for the fields that are given as counts
+
+Each class's rate is its mean, drawn toward the field's.
+"""
+
+from __future__ import annotations
+
+from typing import Any
+
+import cython
+
+from ....stats.arrays import State
+from ....stats.moments import Moments
+from ..evidence import Evidence
+from ..record import Record
+from ..tuning import NORMAL_WEIGHT, RATE_PULL
+from .view import View
+
+if not cython.compiled:
+    from math import exp, inf, log
+
+
+class PoissonView(View):
+    name = "poisson"
+    channels = {name: NORMAL_WEIGHT}
+
+    @staticmethod
+    def applies(settings: dict[str, Any]) -> bool:
+        return "count" in (settings["fields"] or {}).values()
+
+    def set_up(self) -> None:
+        self.moments = Moments()
+
+    def reserve(self, fields: int, classes: int) -> None:
+        self.moments.reserve(fields, classes)
+
+    def add_evidence(self, record: Record, evidence: Evidence, unit: float) -> None:
+        first, moments, pull = evidence.count, self.moments, RATE_PULL * unit
+        for i in range(record.counts.size):
+            f = record.counts.slots[i]
+            moments.pool(f)
+            if moments.pooled_mean > 1e-100:
+                term = evidence.open(f, self.channel, 0.0)
+                highest = -inf
+                for c in range(evidence.classes):
+                    weight, mean = moments.weights[c, f], max(moments.means[c, f], 0.0)
+                    rate = (weight * mean + pull * moments.pooled_mean) / (weight + pull)
+                    evidence.table[c, term] = record.counts.values[i] * log(rate) - rate
+                    highest = max(highest, evidence.table[c, term])
+                for c in range(evidence.classes):
+                    evidence.table[c, term] = exp((evidence.table[c, term] - highest) / 4)
+        evidence.bound_roots(first)
+
+    def learn(self, record: Record, c: int, weight: float, unit: float) -> None:
+        self.moments.update(
+            record.counts.slots, record.counts.values, record.counts.size, c, weight
+        )
+
+    def unlearn(self, record: Record, c: int, weight: float, unit: float) -> None:
+        for i in range(record.counts.size):
+            if self.moments.can_remove(record.counts.slots[i], c, record.counts.values[i], weight):
+                self.moments.remove(record.counts.slots[i], c, record.counts.values[i], weight)
+
+    def forget_field(self, f: int) -> None:
+        self.moments.clear(f)
+
+    def drop_class(self, c: int) -> None:
+        self.moments.drop_class(c)
+
+    def fade(self, factor: float) -> None:
+        self.moments.fade(factor)
+
+    def merge(
+        self, other: PoissonView, fields: list[int], classes: list[int], factor: float, unit: float
+    ) -> None:
+        self.moments.merge(other.moments, fields, classes, factor)
+
+    def state(self) -> State:
+        return self.moments.state()
+
+    def restore(self, state: State) -> None:
+        self.moments.restore(state, self.moments.fields, self.moments.classes)

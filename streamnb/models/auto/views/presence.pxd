@@ -1,0 +1,8 @@
+from ..evidence cimport Evidence
+from ..field_counts cimport says_something, smoothed
+from ..record cimport Record
+from .view cimport View
+
+
+cdef class PresenceView(View):
+    cpdef int add_evidence(self, Record record, Evidence evidence, double unit) except -1

@@ -1,0 +1,19 @@
+from ...classes cimport Classes
+from ..evidence cimport Evidence
+from ..field_counts cimport FieldCounts
+from ..log_odds cimport LogOdds
+from ..part cimport Part
+from ..record cimport Record
+from ..term_counts cimport TermCounts
+
+
+cdef class View(Part):
+    cdef readonly int channel
+    cdef readonly Classes classes
+    cdef readonly FieldCounts field_counts
+    cdef readonly TermCounts term_counts
+
+    cpdef int add_evidence(self, Record record, Evidence evidence, double unit) except -1
+    cpdef int explain(
+        self, Record record, LogOdds odds, Py_ssize_t start, Py_ssize_t stop, double unit
+    ) except -1

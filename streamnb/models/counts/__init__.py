@@ -1,0 +1,1 @@
+"""What the four count models share."""

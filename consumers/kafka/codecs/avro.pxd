@@ -1,5 +1,7 @@
 cimport cython
 
+from streamnb.consumers.kafka.codecs.cursor cimport Cursor
+
 cdef int NOTHING, BOOLEAN, INTEGER, FLOAT, DOUBLE, BYTES, STRING
 cdef int FIXED, ENUM, UNION, RECORD, ARRAY, MAP
 cdef long long MAX_DEPTH, MAX_VALUES
@@ -13,14 +15,10 @@ cdef class Shape:
     cdef readonly list names, parts
 
 @cython.final
-cdef class AvroReader:
+cdef class AvroReader(Cursor):
     cdef Shape shape
-    cdef str name
-    cdef bytes data
-    cdef Py_ssize_t at, values_left
 
     cpdef read(self, bytes data)
-    cpdef tuple counted_integers(self, bytes data)
     cdef value(self, Shape shape, int depth)
     @cython.locals(byte=cython.uchar, start=Py_ssize_t)
     cdef single(self, Shape shape)
@@ -28,7 +26,3 @@ cdef class AvroReader:
     cdef nested(self, Shape shape, int depth)
     cdef Py_ssize_t block(self) except -1
     cdef str string(self)
-    cdef Py_ssize_t index(self, Py_ssize_t choices) except -1
-    @cython.locals(bits=cython.ulonglong, byte=cython.ulonglong, half=cython.longlong, place=int)
-    cdef long long integer(self)
-    cdef Py_ssize_t skip(self, long long size) except -1

@@ -8,12 +8,17 @@ from __future__ import annotations
 
 import struct
 from collections.abc import Callable
-from typing import Any
+from typing import TYPE_CHECKING, Any
+
+import cython
 
 from streamnb.errors import BadInput
 from streamnb.limits import MAX_DEPTH
 
 from .logical import MAX_VALUES
+
+if TYPE_CHECKING or not cython.compiled:
+    from .cursor import Cursor
 
 NOTHING, BOOLEAN, INTEGER, FLOAT, DOUBLE, BYTES, STRING = range(7)
 FIXED, ENUM, UNION, RECORD, ARRAY, MAP = range(7, 13)
@@ -50,15 +55,15 @@ class Shape:
         self.parts: list[Shape] = []
 
 
-class AvroReader:
+class AvroReader(Cursor):
     """Reads one message at a time."""
 
     def __init__(self, shape: Shape, name: str) -> None:
+        super().__init__(name)
         self.shape = shape
-        self.name = name
 
     def read(self, data: bytes) -> Any:
-        self.data, self.at, self.values_left = data, 0, MAX_VALUES
+        self.begin(data)
         try:
             value = self.value(self.shape, 0)
         except UnicodeDecodeError:
@@ -69,15 +74,8 @@ class AvroReader:
             raise self.misfit(f"{len(data) - self.at:,} bytes are left over")
         return value
 
-    def counted_integers(self, data: bytes) -> tuple[list[int], int]:
-        """The integers that follow their count at the start of the data, and where they end."""
-        self.data, self.at = data, 0
-        return [self.integer() for _ in range(self.index(MAX_DEPTH))], self.at
-
     def value(self, shape: Shape, depth: int) -> Any:
-        self.values_left -= 1
-        if self.values_left < 0:
-            raise BadInput(f"the record has more values than the limit of {MAX_VALUES:,}")
+        self.count(1)
         while shape.kind == UNION:
             shape = shape.parts[self.index(len(shape.parts))]
         value = self.single(shape) if shape.kind < UNION else self.nested(shape, depth + 1)
@@ -135,33 +133,3 @@ class AvroReader:
     def string(self) -> str:
         start = self.skip(self.integer())
         return self.data[start : self.at].decode("utf-8")
-
-    def index(self, choices: int) -> int:
-        index = self.integer()
-        if not 0 <= index < choices:
-            raise self.misfit(f"there is no choice {index} among {choices}")
-        return index
-
-    def integer(self) -> int:
-        """Seven bits a byte, the lowest first. The lowest bit of all is the sign."""
-        bits = 0
-        for place in range(10):
-            byte = self.data[self.skip(1)]
-            if place == 9 and byte > 1:
-                break
-            bits |= (byte & 127) << (7 * place)
-            if byte < 128:
-                half = bits >> 1
-                return -half - 1 if bits & 1 else half
-        raise self.misfit("an integer has more than 64 bits")
-
-    def skip(self, size: int) -> int:
-        """Moves past so many bytes, and returns where they start."""
-        start = self.at
-        if not 0 <= size <= len(self.data) - start:
-            raise self.misfit(f"{size:,} bytes are called for, and {len(self.data) - start:,} left")
-        self.at = start + size
-        return start
-
-    def misfit(self, problem: str) -> BadInput:
-        return BadInput(f"the record does not fit {self.name}: at byte {self.at:,}, {problem}")

@@ -93,9 +93,10 @@ def coded_parts(schema: dict[str, Any], depth: int) -> Any:
             if (parts := coded_parts(field, depth + 1)) is not None:
                 fields[field["field"]] = parts
         return (schema, fields) if fields else None
-    inner = schema.get("items") or schema.get("values")
-    items = None if inner is None else coded_parts(inner, depth + 1)
-    return None if items is None and kind != "map" else (schema, items)
+    if kind == "map":
+        return schema, coded_parts(schema["values"], depth + 1)
+    items = coded_parts(schema["items"], depth + 1) if kind == "array" else None
+    return None if items is None else (schema, items)
 
 
 def spelled_out(value: Any, parts: Any) -> Any:
@@ -105,9 +106,11 @@ def spelled_out(value: Any, parts: Any) -> Any:
         return None if type(value) is str and value in NOT_FINITE else value
     schema, inner = parts
     if type(inner) is dict:
-        for name in value:
-            value[name] = spelled_out(value[name], inner.get(name))
-        return value
+        fields, row = inner, value
+        for name, item in row.items():
+            if (spelled := spelled_out(item, fields.get(name))) is not item:
+                row[name] = spelled
+        return row
     if schema.get("type") == "map":  # one whose keys are not text is a list of pairs
         pairs = value if type(value) is list else value.items()
         return {str(key): spelled_out(item, inner) for key, item in pairs}

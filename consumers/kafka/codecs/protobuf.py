@@ -17,11 +17,14 @@ from google.protobuf.message_factory import GetMessageClass
 from streamnb.errors import BadInput, show
 from streamnb.limits import MAX_DEPTH
 
-from .logical import MAX_VALUES, decimal
+from .logical import decimal
 
 if TYPE_CHECKING or not cython.compiled:
-    from .avro import AvroReader, Shape
+    from .cursor import Cursor
 
+VARINT, FIXED_64, SIZED, GROUP, END_OF_GROUP = range(5)  # the wire's types
+MAX_FIELD_NUMBER = 2**29 - 1
+HARMLESS_BYTES = 4096  # too few to need a census
 # Protobuf's style guide gives these endings to an enum's zero, which stands for no value.
 UNSET = ("UNSPECIFIED", "UNKNOWN")
 WRAPPED = ("Double", "Float", "Int64", "UInt64", "Int32", "UInt32", "Bool", "String", "Bytes")
@@ -90,32 +93,79 @@ class Layout:
                 self.blank[field.name] = zero if symbols is None else symbols[zero]
 
 
-class ProtobufReader:
+class Census(Cursor):
+    """Counts the fields of all messages in some bytes, before the library makes room for them.
+
+    An empty message is two bytes, and takes the memory of all its type's fields.
+    """
+
+    def check(self, descriptor: Any, data: bytes) -> None:
+        self.begin(data)
+        self.message(descriptor, len(data), 1)
+
+    def message(self, descriptor: Any, end: int, depth: int) -> None:
+        check_depth(depth)
+        fields = {} if descriptor is None else descriptor.fields_by_number
+        self.count(len(fields))
+        while self.at < end:
+            tag = self.varint()
+            wire_type, field = tag & 7, fields.get(tag >> 3 & MAX_FIELD_NUMBER)
+            inner = None if field is None else field.message_type
+            if wire_type == SIZED:
+                start = self.skip(self.varint())
+                if inner is not None:
+                    self.at, stop = start, self.at
+                    self.message(inner, stop, depth + 1)
+            elif wire_type == GROUP:
+                self.message(inner, end, depth + 1)
+            elif wire_type == END_OF_GROUP:
+                return
+            elif wire_type == VARINT:
+                self.varint()
+            else:
+                self.skip(8 if wire_type == FIXED_64 else 4)
+
+
+def check_depth(depth: int) -> None:
+    if depth > 3 * MAX_DEPTH:  # a level of a Struct is three messages
+        raise BadInput(f"the record is nested past the limit of {MAX_DEPTH} levels")
+
+
+class ProtobufReader(Cursor):
     """Reads one message at a time, of any type in one file."""
 
     def __init__(self, file: Any, name: str) -> None:
-        self.file = file
-        self.name = name
+        super().__init__(name)
+        self.pool = file.pool
         self.layouts: dict[Any, Layout] = {}
         self.types = list(file.message_types_by_name.values())
-        # Before a message, Confluent writes its type's place in the file, in Avro's integers.
-        self.indexes = AvroReader(Shape("long", 0, None), name)
 
     def read(self, data: bytes) -> Any:
-        self.values_left = MAX_VALUES
-        path, start = self.indexes.counted_integers(data)
-        types = self.types
-        for index in path or [0]:
-            if not 0 <= index < len(types):
-                raise BadInput(f"{self.name} has no message at the indexes {show(path)}")
-            descriptor = types[index]
-            types = descriptor.nested_types
+        self.begin(data)
         try:
-            return self.message(self.layout(descriptor).parse(data[start:]), 1)
+            descriptor = self.message_type()
+            return self.parsed(descriptor, data[self.at :], 1)
         except BadInput:
             raise
         except (DecodeError, ValueError, KeyError, TypeError) as error:
             raise BadInput(f"the record does not fit {self.name}: {show(str(error))}") from None
+        finally:
+            self.data = b""
+
+    def message_type(self) -> Any:
+        """Confluent first writes the type's place in its file: a count, and so many indexes."""
+        levels = self.index(MAX_DEPTH)
+        if not self.types:
+            raise BadInput(f"{self.name} defines no message")
+        descriptor = self.types[self.index(len(self.types)) if levels else 0]
+        for _ in range(1, levels):
+            descriptor = descriptor.nested_types[self.index(len(descriptor.nested_types))]
+        return descriptor
+
+    def parsed(self, descriptor: Any, data: bytes, depth: int) -> Any:
+        if len(data) > HARMLESS_BYTES:
+            Census(self.name).check(descriptor, data)
+        return self.message(self.layout(descriptor).parse(data), depth)
 
     def layout(self, descriptor: Any) -> Layout:
         layout = self.layouts.get(descriptor)
@@ -124,8 +174,7 @@ class ProtobufReader:
         return layout
 
     def message(self, message: Any, depth: int) -> Any:
-        if depth > 2 * MAX_DEPTH:  # a level of a Struct is two messages
-            raise BadInput(f"the record is nested past the limit of {MAX_DEPTH} levels")
+        check_depth(depth)
         layout = self.layout(message.DESCRIPTOR)
         self.count(len(layout.blank))
         record = layout.blank.copy()
@@ -153,12 +202,7 @@ class ProtobufReader:
     def unpacked(self, name: str, data: bytes, depth: int) -> Any:
         """An `Any`'s message, or only the name of its type if the schema does not import that."""
         try:
-            descriptor = self.file.pool.FindMessageTypeByName(name)
+            descriptor = self.pool.FindMessageTypeByName(name)
         except KeyError:
             return {"@type": name}
-        return self.message(self.layout(descriptor).parse(data), depth + 1)
-
-    def count(self, values: int) -> None:
-        self.values_left -= values
-        if self.values_left < 0:
-            raise BadInput(f"the record has more values than the limit of {MAX_VALUES:,}")
+        return self.parsed(descriptor, data, depth + 1)

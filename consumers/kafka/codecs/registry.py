@@ -34,6 +34,7 @@ NO_SUCH = (40401, 40402, 40403)  # subject, version, schema
 GRACE_SECONDS, GRACE_EVERY_SECONDS = 2.0, 60.0
 # A worker commits and goes back to its group after asking for this long without a break.
 STRETCH_SECONDS = 5.0
+GUIDS = "/schemas/guids/"
 CONTEXT = re.compile(r":\.[^:]*:")  # how a subject outside the default context begins
 
 SchemaId = int | bytes  # a number, or the 16 bytes of a GUID
@@ -133,7 +134,7 @@ class Registry:
 
     def _by_id(self, id: SchemaId, subject: str) -> Answer:
         if isinstance(id, bytes):
-            return self._schema(f"/schemas/guids/{UUID(bytes=id)}", {}, named(id))
+            return self._schema(f"{GUIDS}{UUID(bytes=id)}", {}, named(id))
         if subject:
             # Subjects may be named after records. Confluent's registry then goes by the id alone,
             # but others have to be asked so.
@@ -182,6 +183,8 @@ class Registry:
             return answer
         if status == 404 and answer.error_code in NO_SUCH:
             raise NoSuchSchema(f"the Schema Registry does not have {wanted}")
+        if status == 404 and answer.error_code and self._readers and path.startswith(GUIDS):
+            raise BadInput(f"the Schema Registry has no GUIDs, so it does not have {wanted}")
         # With a login that has worked, this is a record that names someone else's schema.
         if status == 403 and answer.error_code and self._readers:
             raise BadInput(f"the Schema Registry does not let this user read {wanted}")

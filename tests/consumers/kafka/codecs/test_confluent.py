@@ -123,13 +123,13 @@ def chain(depth):
     ("payload", "reason"),
     [
         (b"", "does not fit Protobuf schema 1"),
-        (b"\2\x7e", r"no message at the indexes \[63\]"),
-        (b"\2\1", r"no message at the indexes \[-1\]"),
+        (b"\2\x7e", "no choice 63 among 3"),
+        (b"\2\1", "no choice -1"),
         (b"\xfe\xff\xff\x7f", "does not fit"),
         (b"\0\x42\x05ab", "does not fit"),
         (b"\0\x42\x01\xff", "does not fit"),
         (b"\0\xa2\x01\x03\n\1x", "does not fit"),
-        (b"\2\4" + chain(80), "nested past the limit"),
+        (b"\2\4" + chain(98), "nested past the limit"),
         (b"\2\4" + chain(300), "does not fit"),
         (b"\2\4" + link(b"") * 100_000, "more values than the limit"),
     ],
@@ -138,6 +138,35 @@ def chain(depth):
 def test_protobuf_that_lies_is_refused(payload, reason):
     with pytest.raises(BadInput, match=reason):
         reader_for("schema 1", "PROTOBUF", recorded.PAYMENT_FILES)(payload)
+
+
+def test_a_long_message_is_counted_before_it_is_given_memory():
+    """Parsed, these 500,000 empty messages of 1,000 fields would take 4 GB."""
+    file = FileDescriptorProto(syntax="proto3")
+    wide = file.message_type.add(name="Wide")
+    wide.field.add(name="more", number=1, type_name="Wide", label="LABEL_REPEATED")
+    for number in range(2, 1001):
+        wide.field.add(name=f"v{number}", number=number, type="TYPE_DOUBLE")
+    read = reader_for("1", "PROTOBUF", {"": b64encode(file.SerializeToString()).decode()})
+    # The last byte would make the library refuse it in other words.
+    with pytest.raises(BadInput, match="more values than the limit"):
+        read(b"\0" + link(b"") * 500_000 + b"\xff")
+
+
+def test_a_long_message_reads_as_a_short_one():
+    read = reader_for("schema 1", "PROTOBUF", recorded.PAYMENT_FILES)
+    unknown_group, unknown_float = b"\xf3\1\x08\1\xf4\1", b"\xfd\1abcd"
+    payload = recorded.message("payment prefix")[0][6:] + unknown_group + unknown_float
+    repeated = {name: PAYMENT[name] * 50 for name in ("tags", "lines")}
+    assert read(b"\0" + payload * 50) == PAYMENT | repeated
+
+
+def test_a_guid_is_a_dead_letter_where_a_working_registry_has_none(server):
+    registry = registry_at(server.url, patience=60, clock=iter(range(0, 999, 3)).__next__)
+    registry.reader(server.register("int"))
+    server.fault = 404, {"error_code": 404, "message": "HTTP 404 Not Found"}
+    with pytest.raises(BadInput, match="has no GUIDs"):
+        decoder(registry).value(*recorded.message("avro-word header"))
 
 
 def test_what_a_newer_writer_added_is_no_obstacle():

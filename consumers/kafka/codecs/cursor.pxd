@@ -1,0 +1,17 @@
+cimport cython
+
+cdef Py_ssize_t MAX_VALUES
+
+cdef class Cursor:
+    cdef str name
+    cdef bytes data
+    cdef Py_ssize_t at, values_left
+
+    cdef void begin(self, bytes data)
+    cdef void count(self, Py_ssize_t values)
+    @cython.locals(bits=cython.ulonglong, byte=cython.ulonglong, place=int)
+    cdef unsigned long long varint(self)
+    @cython.locals(bits=cython.ulonglong, half=cython.longlong)
+    cdef long long integer(self)
+    cdef Py_ssize_t index(self, Py_ssize_t choices) except -1
+    cdef Py_ssize_t skip(self, long long size) except -1

@@ -113,7 +113,10 @@ class Engine:
             record = self.parser.parse(source, time, key, is_label)
             self.learner.refresh()
             if record.label is not None:
+                record.label = self.learner.class_named(record.label)
                 self.learner.check(record.label)
+            if record.id is not None:
+                record.id = self.life.table.spelling_of(record.id)
             if record.features is None:
                 return new_outcome(SKIPPED if record.label is None else LABEL, record, version)
             self.learner.read(record.features)
@@ -190,7 +193,7 @@ class Engine:
             self.settings = settings
             self.parser = Parser(settings)
             self.reason_count = settings.reasons
-            self.learner.thresholds = settings.thresholds
+            self.learner.configure(settings)
             self.life.default_label = settings.default_label
             self.life.clock.wait = settings.label_wait
             self.life.table.capacity = settings.max_waiting

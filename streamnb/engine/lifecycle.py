@@ -19,6 +19,7 @@ from .outcome import Forecast, Scored
 from .records import Record
 from .settings import Settings
 from .table import Queue, Table
+from .values import without_point
 
 if not cython.compiled:
     from .kept import new_kept
@@ -208,9 +209,11 @@ class LifeCycle:
 
     def learn_default(self, event: Kept) -> None:
         try:
-            self.learn_kept(event, self.default_label)
+            self.learner.refresh()
+            label = self.learner.class_named(without_point(self.default_label or ""))
+            self.learn_kept(event, label)
         except BadInput:
             self.counts.refused += 1
             return
         self.counts.defaulted += 1
-        self.keep(new_kept(event.id, self.clock.now, self.default_label, event))
+        self.keep(new_kept(event.id, self.clock.now, label, event))

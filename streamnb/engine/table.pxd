@@ -33,10 +33,13 @@ cdef class Table:
     cdef double cut
     cdef list levels, leaving
     cdef Queue waiting, labelled, early
+    cdef bint has_points
 
     cdef Queue queue_of(self, Kept kept)
     @cython.locals(level=dict)
     cdef Kept find(self, str id)
+    @cython.locals(stored=Kept, plain=Kept)
+    cdef str spelling_of(self, str id)
     @cython.locals(level=dict)
     cdef void add(self, Kept kept)
     @cython.locals(level=dict)

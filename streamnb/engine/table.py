@@ -13,6 +13,7 @@ import cython
 
 from ..errors import BadInput, show
 from .kept import Kept
+from .values import without_point
 
 if not cython.compiled:
     from math import ceil, log
@@ -127,6 +128,7 @@ class Table:
         self.waiting = Queue()
         self.labelled = Queue()
         self.early = Queue()
+        self.has_points = False
 
     def queue_of(self, kept: Kept) -> Queue:
         return self.waiting if kept.label is None else self.labelled if kept.names else self.early
@@ -135,7 +137,18 @@ class Table:
         level = self.levels[level_of(id)]
         return None if level is None else level.get(id)
 
+    def spelling_of(self, id: str) -> str:
+        """Format 1 stored the id 7.0 as `7.0`. If `7` is kept too, the one that waits is meant."""
+        stored = self.find(id + ".0") if self.has_points else None
+        if stored is None or without_point(stored.id) != id:
+            return id
+        plain = self.find(id)
+        is_meant = plain is None or (stored.label is None and plain.label is not None)
+        return stored.id if is_meant else id
+
     def add(self, kept: Kept) -> None:
+        if kept.id.endswith(".0"):
+            self.has_points = True
         number = level_of(kept.id)
         level = self.levels[number]
         if level is None:

@@ -6,6 +6,7 @@ from .entry import Entry, decode_entry, encode_entry
 from .outcome import LABEL, PREDICTED, REJECTED, SKIPPED, Outcome, Scored, encode_prediction
 from .records import decode_record
 from .rollback import rolled_back
+from .rule import RULE
 from .settings import Settings
 from .state import EngineState
 
@@ -14,6 +15,7 @@ __all__ = [
     "MAX_RECORD_BYTES",
     "PREDICTED",
     "REJECTED",
+    "RULE",
     "SKIPPED",
     "Engine",
     "EngineState",

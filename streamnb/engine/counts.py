@@ -6,6 +6,7 @@ COUNTS = (
     "labelled",
     "expired",
     "defaulted",
+    "withheld",
     "corrected",
     "uncorrected",
     "repeated_labels",
@@ -21,6 +22,7 @@ class Counts:
     labelled: int  # events learned under a label that was sent
     expired: int  # events whose label did not come in time
     defaulted: int  # those of them that were learned as the default label
+    withheld: int  # those that were not, since the labels had been broken
     corrected: int  # labels that replaced another
     uncorrected: int  # those of them where the model could not unlearn the first
     repeated_labels: int

@@ -6,11 +6,16 @@ from .learner cimport Learner
 from .lifecycle cimport LifeCycle
 from .outcome cimport Forecast, Outcome, new_outcome
 from .records cimport Parser, Record
+from .watch cimport LabelWatch
+
+cdef double LONGEST_SKEW
 
 
 cdef class Engine:
     cdef readonly object model, settings
-    cdef public object observer
+    cdef public object observer, present
+    cdef readonly long long stored_rule, future_times
+    cdef double last_present
     cdef cython.pymutex lock
     cdef Parser parser
     cdef Learner learner
@@ -21,6 +26,8 @@ cdef class Engine:
     cpdef str apply(self, entry)
     @cython.locals(record=Record, outcome=Outcome)
     cdef Outcome predict(self, source, time, key, bint is_label)
+    cdef void bound_time(self, Record record)
+    cpdef credible_time(self, double time)
     cdef void explain(self, Outcome outcome)
     cdef void settle(self, Outcome outcome, bint is_read)
     cdef void notify(self, list observed)

@@ -14,21 +14,27 @@ from ..errors import BadInput, show
 from ..models import Model, from_state
 from .counts import Counts
 from .entry import Entry
+from .handover import take_over
 from .kept import Kept
 from .learner import Learner
 from .ledger import Ledger
 from .lifecycle import LifeCycle
 from .outcome import LABEL, PREDICTED, REJECTED, SKIPPED, Forecast, Outcome, Scored
 from .records import Parser, Record
+from .rule import RULE
 from .settings import Settings, changed
 from .state import EngineState, decode_events
+from .watch import LabelWatch
 
 if not cython.compiled:
     from .outcome import new_outcome
 
+# A wrong time zone or a fast clock puts a record less than this far into the future.
+LONGEST_SKEW = 24 * 3600.0
+
 
 class Engine:
-    """A deterministic state machine around a model. It does no I/O and reads no clock.
+    """A deterministic state machine around a model. It does no I/O and has no clock of its own.
 
     The keyword arguments are the fields of `Settings`. Threads may share an engine.
 
@@ -53,7 +59,12 @@ class Engine:
         self.reason_count = self.settings.reasons
         self.learner = Learner(model, self.settings)
         self.life = LifeCycle(self.learner, self.settings)
+        take_over(model)
         self.observer: Callable[[Scored], object] | None = None
+        self.present: Callable[[], float] | None = None  # the wall clock, such as `time.time`
+        self.last_present = -math.inf
+        self.future_times = 0  # records that this process found dated far past the present
+        self.stored_rule = RULE  # the learning rule of the state that it was restored from
 
     def process(
         self, record: Any, time: float | None = None, key: Any = None, is_label: bool = False
@@ -111,6 +122,8 @@ class Engine:
         version = self.life.version
         try:
             record = self.parser.parse(source, time, key, is_label)
+            if self.present is not None and record.time is not None:
+                self.bound_time(record)
             self.learner.refresh()
             if record.label is not None:
                 record.label = self.learner.class_named(record.label)
@@ -126,6 +139,19 @@ class Engine:
             outcome = new_outcome(REJECTED, None, version)
             outcome.reason = str(error)
         return outcome
+
+    def bound_time(self, record: Record) -> None:
+        """Before the entry is made, so that applying it needs no clock."""
+        if record.time > self.last_present:  # type: ignore[operator]
+            record.time = self.credible_time(record.time)  # type: ignore[arg-type]
+            self.future_times += record.time is None
+
+    def credible_time(self, time: float) -> float | None:
+        """The present for a time that is a little past it, and None for one that is far past."""
+        if time <= self.last_present or self.present is None:
+            return time
+        self.last_present = self.present()
+        return None if time > self.last_present + LONGEST_SKEW else min(time, self.last_present)
 
     def explain(self, outcome: Outcome) -> None:
         if outcome.prediction is not None:
@@ -166,6 +192,29 @@ class Engine:
             oldest = self.life.table.waiting.oldest()
             return math.inf if oldest is None else oldest.since
 
+    @property
+    def latest_time(self) -> float:
+        """The latest record time that was taken in, or minus infinity."""
+        with self.lock:
+            times = [witness[0] for witness in self.life.clock.ahead]
+            times.append(self.life.clock.latest if self.life.clock.started else -math.inf)
+            return max(times)
+
+    @property
+    def broken_labels(self) -> str | None:
+        """Why late labels do not reach their events: "unread", "stalled" or "unjoined"."""
+        return "unread" if self.life.has_unread_labels else self.life.watch.cause
+
+    def await_unread_labels(self, are_unread: bool) -> None:
+        """No event expires while the caller knows of labels that it cannot deliver. Not stored."""
+        with self.lock:
+            self.life.has_unread_labels = are_unread
+
+    def count_change(self) -> None:
+        """Give a version of its own to a change that was no entry."""
+        with self.lock:
+            self.life.version += 1
+
     def keeps(self, id: str) -> bool:
         """Whether an event with this id is held, for its label or for a correction."""
         with self.lock:
@@ -182,6 +231,8 @@ class Engine:
                 "labelled_kept": self.life.table.labelled.count,
                 "early_labels": self.life.table.early.count,
                 "sampled_share": self.life.table.share(),
+                "broken_labels": self.broken_labels,
+                "defaults_held": self.life.holds_defaults(),
                 "counts": self.life.counts.to_dict(),
                 **self.life.metrics.summary(),
             }
@@ -212,6 +263,8 @@ class Engine:
                 clock=self.life.clock.to_state(),
                 metrics=self.life.metrics.to_state(),
                 cut=self.life.table.cut,
+                watch=self.life.watch.to_state(),
+                rule=RULE,
             )
             return EngineState(self.model.to_state(), ledger, self.life.table.capture())
 
@@ -231,6 +284,8 @@ def decoded(model_state: Any, ledger: Ledger, encoded_events: Iterable[bytes]) -
 
 def rebuilt(model_state: Any, ledger: Ledger, events: Iterable[Kept]) -> Engine:
     engine = Engine(from_state(model_state), **msgspec.structs.asdict(ledger.settings))
+    engine.stored_rule = ledger.rule
+    engine.life.watch = LabelWatch(ledger.watch)
     engine.life.version = ledger.version
     engine.life.counts = Counts(ledger.counts)
     engine.life.clock.restore(ledger.clock)

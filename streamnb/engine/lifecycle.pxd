@@ -8,6 +8,7 @@ from .metrics cimport Metrics
 from .outcome cimport Forecast, Scored
 from .records cimport Record
 from .table cimport Queue, Table
+from .watch cimport LabelWatch
 
 cdef Py_ssize_t EXPIRIES_PER_RECORD
 
@@ -21,6 +22,8 @@ cdef class LifeCycle:
     cdef Packer packer
     cdef Metrics metrics
     cdef Counts counts
+    cdef LabelWatch watch
+    cdef bint has_unread_labels
     cdef long long version
     cdef list observed
 
@@ -42,5 +45,6 @@ cdef class LifeCycle:
     )
     cdef void advance(self, Record record)
     cdef void expire(self)
+    cdef bint holds_defaults(self) noexcept
     cdef Py_ssize_t drop_older(self, Queue queue, double moment) except -1
     cdef void learn_default(self, Kept event)

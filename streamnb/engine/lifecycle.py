@@ -14,12 +14,14 @@ from .clock import Clock
 from .counts import Counts
 from .kept import Kept, Packer
 from .learner import Learner
+from .ledger import WatchState
 from .metrics import Metrics
 from .outcome import Forecast, Scored
 from .records import Record
 from .settings import Settings
 from .table import Queue, Table
 from .values import without_point
+from .watch import LabelWatch
 
 if not cython.compiled:
     from .kept import new_kept
@@ -37,6 +39,8 @@ class LifeCycle:
         self.packer = Packer()
         self.metrics = Metrics()
         self.counts = Counts({})
+        self.watch = LabelWatch(WatchState())
+        self.has_unread_labels = False
         self.version = 0
         self.observed: list[Scored] | None = None  # a list while someone observes
 
@@ -52,7 +56,9 @@ class LifeCycle:
             if is_news:
                 self.learn_event(record, record.label, forecast, is_read)
                 self.advance(record)
+                self.watch.see_own_label(self.clock.now)
         if is_news:
+            self.watch.judge(self.clock.now, self.clock.wait)
             self.expire()
             if self.table.is_overfull():
                 self.counts.forgotten += self.table.forget_labelled()
@@ -96,6 +102,12 @@ class LifeCycle:
         if label is None and not self.table.admits(id):
             self.counts.unsampled += 1
             return
+        if record.label is not None:
+            self.watch.see_own_label(self.clock.now)
+        else:
+            self.watch.see_event()
+            if early is not None:
+                self.watch.see_join(self.clock.now, 0, self.clock.wait)
         event = new_kept(id, self.clock.now, label, None)
         self.packer.pack_features(event, record.features, record.weight)
         self.packer.pack_forecast(event, forecast)
@@ -109,6 +121,7 @@ class LifeCycle:
             self.table.remove(earlier)
         self.advance(record)
         if self.table.admits(id):
+            self.watch.see_label()
             self.table.add(new_kept(id, self.clock.now, record.label, None))
         else:
             self.counts.unsampled += 1
@@ -128,6 +141,8 @@ class LifeCycle:
             self.counts.corrected += 1
         self.table.remove(event)
         self.advance(record)
+        self.watch.see_label()
+        self.watch.see_join(self.clock.now, self.clock.now - event.since, self.clock.wait)
         self.keep(new_kept(event.id, self.clock.now, record.label, event))
 
     def learn_event(self, record: Record, label: Any, forecast: Forecast, is_read: bool) -> None:
@@ -191,15 +206,22 @@ class LifeCycle:
         moment = self.clock.now - self.clock.wait
         if moment <= 0:
             return
-        self.drop_older(self.table.labelled, moment)
         self.counts.unmatched_labels += self.drop_older(self.table.early, moment)
+        if self.has_unread_labels or self.holds_defaults():
+            return
+        self.drop_older(self.table.labelled, moment)
         for _ in range(EXPIRIES_PER_RECORD):
             event = self.table.pop_older(self.table.waiting, moment)
             if event is None:
                 break
             self.counts.expired += 1
-            if self.default_label is not None:
+            if self.watch.has_lost(event.since):
+                self.counts.withheld += self.default_label is not None
+            elif self.default_label is not None:
                 self.learn_default(event)
+
+    def holds_defaults(self) -> bool:
+        return self.default_label is not None and (self.watch.is_open or self.has_unread_labels)
 
     def drop_older(self, queue: Queue, moment: float) -> int:
         dropped = 0

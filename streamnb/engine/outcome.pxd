@@ -26,4 +26,4 @@ cdef class Scored(Forecast):
 
 @cython.locals(outcome=Outcome)
 cdef Outcome new_outcome(str status, Record record, long long version)
-cpdef bytes encode_prediction(Outcome outcome, source)
+cpdef bytes encode_prediction(Outcome outcome, source, app=*, kept=*)

@@ -110,6 +110,8 @@ class Published(msgspec.Struct, omit_defaults=True, gc=False):
     probabilities: dict[str, float]
     model_version: int
     source: Any
+    app: str | None = None
+    kept: Any = None
     reason: str | None = None
     reasons: dict[str, float] | None = None
 
@@ -117,7 +119,9 @@ class Published(msgspec.Struct, omit_defaults=True, gc=False):
 encode_json = msgspec.json.Encoder().encode
 
 
-def encode_prediction(outcome: Outcome, source: Any) -> bytes:
+def encode_prediction(
+    outcome: Outcome, source: Any, app: str | None = None, kept: Any = None
+) -> bytes:
     """One JSON object, without a newline. `source` says where the record came from."""
     return encode_json(
         Published(
@@ -126,6 +130,8 @@ def encode_prediction(outcome: Outcome, source: Any) -> bytes:
             outcome.probabilities,
             outcome.model_version,
             source,
+            app,
+            kept,
             outcome.reason,
             outcome.reasons,
         )

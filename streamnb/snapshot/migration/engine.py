@@ -6,4 +6,4 @@ from ...stats.arrays import State
 
 
 def engine_from_format_1(ledger: State) -> State:
-    return ledger
+    return ledger | {"rule": 1, "watch": {}}

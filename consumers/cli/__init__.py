@@ -15,7 +15,7 @@ import streamnb
 from .config import configurable
 from .terminal import inert, warn
 
-COMMANDS = ("replay", "demo", "audit", "serve", "export", "rollback", "inspect")
+COMMANDS = ("replay", "demo", "audit", "serve", "export", "rollback", "configure", "inspect")
 
 
 class Commands(click.Group):

@@ -11,7 +11,7 @@ from typing import Any
 import click
 
 from streamnb import save
-from streamnb.engine import MAX_RECORD_BYTES
+from streamnb.engine import MAX_RECORD_BYTES, RULE
 
 from ..kafka.app import App
 from ..replay.audit import engine_at, explained, logged_in, record_at
@@ -19,7 +19,7 @@ from ..replay.batch import Envelope
 from .cluster import Cluster, app_options
 from .formats import PATIENCE_SECONDS, Formats, format_options
 from .inspect import plain
-from .terminal import inert, table
+from .terminal import inert, table, warn
 
 MOST_SHARES = 15
 
@@ -61,7 +61,8 @@ def command(
     engine = cluster.ask(lambda client: engine_at(client, app, version))
     facts = {
         "model_version": version,
-        "examples": engine.model.core.examples,
+        "examples": engine.stats()["examples"],
+        "rule": engine.stored_rule,
         "digest": engine.digest(),
     }
     if logged is not None:
@@ -70,12 +71,20 @@ def command(
         if record is None:
             event = cluster.ask(lambda client: record_at(client, logged.source, decoder))
         else:
-            event = decoder.value(os.fsencode(record)), Envelope(None, None)
+            event = decoder.value(os.fsencode(record), ()), Envelope(None, None)
         facts |= explained(engine, logged, *event)
     if path:
         save(engine, path)
     click.echo(json.dumps(plain(facts)) if as_json else "\n".join(account(facts)))
-    if facts.get("reproduced") is False:
+    if engine.stored_rule != RULE and not facts.get("reproduced"):
+        older = (
+            f"version {version} was learned under rule {engine.stored_rule}, and this streamnb "
+            f"follows rule {RULE}, so the rebuilt state only comes close to the real one"
+        )
+        if logged is not None:
+            raise click.ClickException(f"{older}: it cannot confirm or refute this prediction")
+        warn(older)
+    elif facts.get("reproduced") is False:
         raise click.ClickException(
             "the rebuilt state gives other probabilities than were published: "
             "check that the prediction is this app's, and the record its own"
@@ -85,6 +94,8 @@ def command(
 def account(facts: dict[str, Any]) -> Iterator[str]:
     yield f"Model version {facts['model_version']:,} had learned {facts['examples']:,} examples."
     yield f"digest {facts['digest']}"
+    if facts["rule"] != RULE:
+        yield f"It is from before the upgrade to learning rule {RULE}, and was rebuilt under that."
     if "prediction" not in facts:
         return
     published, rebuilt = facts["probabilities"], facts["rebuilt_probabilities"]

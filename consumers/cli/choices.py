@@ -1,11 +1,19 @@
 """A worker's model and settings, as the command line gives them."""
 
 import hashlib
+import logging
 from dataclasses import dataclass, replace
 
-from streamnb import Engine
+from streamnb import Engine, snapshot
+from streamnb.engine import Settings
+from streamnb.engine.settings import changed
+from streamnb.errors import BadInput
 
+from ..kafka.beginning import in_extra
+from ..kafka.journal import Progress
 from .options import EngineOptions, build_engine, check_classes, named_classes
+
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -26,7 +34,32 @@ class Choices:
         stored = {name: value for name, value in given.items() if name not in decisions}
         return build_engine(replace(self.options, settings=stored))
 
-    def adopt(self, engine: Engine) -> str | None:
-        check_classes(engine, named_classes(self.options) | {"--labels-mean": [self.labels_mean]})
+    def read_until(self) -> list[Progress]:
+        if self.options.load is None:
+            return []
+        with open(self.options.load, "rb") as file:
+            return in_extra(snapshot.read(file, self.options.load).extra)
+
+    def adopt(self, engine: Engine) -> None:
         engine.configure(**self.options.decisions)
-        return self.options.difference(engine)
+
+    def difference(self, engine: Engine, former: list[Settings]) -> str | None:
+        """An option that `configure` has since overruled must not stop a restart."""
+        check_classes(engine, named_classes(self.options) | {"--labels-mean": [self.labels_mean]})
+        given = self.options.settings
+        outdated = {
+            name: value
+            for name, value in given.items()
+            if any(_has(earlier, name, value) for earlier in former)
+        }
+        for difference in replace(self.options, settings=outdated).record_differences(engine):
+            log.warning("%s. It was changed in the app, so the stored value holds", difference)
+        current = {name: value for name, value in given.items() if name not in outdated}
+        return replace(self.options, settings=current).difference(engine)
+
+
+def _has(settings: Settings, name: str, value: object) -> bool:
+    try:
+        return bool(getattr(changed(settings, {name: value}), name) == getattr(settings, name))
+    except BadInput:
+        return False

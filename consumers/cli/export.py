@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import click
 
-from streamnb import Engine, save
+from streamnb import snapshot
 
 from ..kafka import restore
-from ..kafka.app import App, Stopped
-from ..kafka.port import Client
+from ..kafka.app import App
+from ..kafka.beginning import as_extra
 from .cluster import Cluster, app_options
 
 
@@ -18,16 +18,10 @@ from .cluster import Cluster, app_options
 @click.option("--last-snapshot", is_flag=True, help="Leave out the journal, for when it is lost.")
 def command(cluster: Cluster, app: App, file: str, last_snapshot: bool) -> None:
     """Save an app's live state to FILE. The workers need not be running, and are not disturbed."""
-    engine = cluster.ask(
-        lambda client: (restore.last_snapshot if last_snapshot else live_engine)(client, app)
-    )
-    save(engine, file)
-    examples = engine.model.core.examples
-    click.echo(f"Saved {examples:,} examples, digest {engine.digest()}", err=True)
-
-
-def live_engine(client: Client, app: App) -> Engine:
-    engine = restore.restore(client, app).engine
-    if engine is None:
-        raise Stopped(f"app {app.name} has no state yet: start `streamnb serve` first")
-    return engine
+    read = restore.last_snapshot if last_snapshot else restore.live_fold
+    fold = cluster.ask(lambda client: read(client, app))
+    engine = fold.engine
+    assert engine
+    with snapshot.atomic_write(file) as output:
+        snapshot.write(engine, output, as_extra(fold.progress.values()))
+    click.echo(f"Saved {engine.stats()['examples']:,} examples, digest {engine.digest()}", err=True)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import dataclasses
 import functools
 import inspect
+import time
 from collections.abc import Callable
 from typing import Any
 
@@ -13,6 +14,7 @@ import click
 from streamnb import Engine, load
 from streamnb.engine.learner import name_of
 from streamnb.engine.settings import DECISIONS, Settings, changed
+from streamnb.engine.values import without_point
 from streamnb.errors import BadInput, show
 from streamnb.models import DEFAULT_MODEL, MODELS, Model
 
@@ -173,7 +175,7 @@ def build_engine(options: EngineOptions) -> Engine:
     """A new engine, or the one in `--load`. A saved model's own settings cannot change."""
     if options.load is None:
         model = new_model(options.model or DEFAULT_MODEL, options.model_settings)
-        return Engine(model, **options.settings)
+        return with_clock(Engine(model, **options.settings))
     stored = load(options.load)
     engine = stored if isinstance(stored, Engine) else Engine(stored)
     for difference in options.model_differences(engine.model):
@@ -185,6 +187,11 @@ def build_engine(options: EngineOptions) -> Engine:
     named = named_classes(options)
     for name in check_classes(engine, named):
         warn(f"{options.load} has no class {show(name)} yet, only {show(classes_of(engine))}")
+    return with_clock(engine)
+
+
+def with_clock(engine: Engine) -> Engine:
+    engine.present = time.time
     return engine
 
 
@@ -203,10 +210,10 @@ def check_classes(engine: Engine, named: dict[str, list[str | None]]) -> list[st
     """Refuses a misspelling of one of the model's classes, and returns the other unknown names."""
     classes = classes_of(engine)
     spellings = {"".join(name.casefold().split()): name for name in classes}
-    unknown = []
+    known, unknown = set(map(without_point, classes)), []
     for given_as, names in named.items():
         for name in names:
-            if classes and name is not None and name not in classes:
+            if classes and name is not None and without_point(name) not in known:
                 if meant := spellings.get("".join(name.casefold().split())):
                     raise BadInput(
                         f"{given_as} names {show(name)}, but the model's class is {show(meant)}: "

@@ -20,6 +20,7 @@ from streamnb import Engine, snapshot
 from streamnb.engine.settings import WEEK
 from streamnb.errors import BadInput, StreamnbError
 
+from ..kafka.beginning import as_extra
 from ..kafka.port import Interrupted, OutOfRange
 from ..label_source import LabelSource
 from ..replay.evaluation import Wanted
@@ -122,7 +123,12 @@ def replayed(
     if reading.needs_label and not is_part:
         replay.check_labelled("standard input" if place == "-" else place)
     if saved:
-        snapshot.write(engine, saved)
+        read = (
+            [at for each in (events, *label_streams) for at in each.read_until]
+            if given.topic
+            else []
+        )
+        snapshot.write(engine, saved, as_extra(read) if read else None)
     return replay
 
 

@@ -2,32 +2,64 @@
 
 from __future__ import annotations
 
-from contextlib import closing
+from collections.abc import Callable
+from contextlib import closing, suppress
 from typing import Any
 
 import click
 
 from streamnb.engine.settings import Settings
+from streamnb.engine.values import seconds_of
+from streamnb.errors import BadInput, show
 
 from ..kafka.clients.tuning import collect_less_often
-from ..kafka.config import Config, topic_of_labels
+from ..kafka.config import Config, topics_of_labels
+from ..kafka.port import STABLE_END, START
 from ..kafka.worker import Worker
 from ..label_source import LabelSource
 from .choices import Choices
-from .cluster import Cluster, app_options
+from .cluster import Cluster, Command, app_options
 from .formats import Formats, format_options
-from .kinds import Duration
+from .kinds import Duration, Items
 from .label_options import check_has_labels, label_options
 from .monitoring import Monitoring, monitoring_options
 from .options import EngineOptions, engine_options
 from .signals import stop_on_signal
 
 
+def names(*flags: str, **details: Any) -> Callable[[Command], Command]:
+    """An option that may be repeated or hold commas. The command gets each name once."""
+
+    def joined(_: click.Context, __: click.Parameter, lists: Any) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(name for items in lists for name in items))
+
+    return click.option(*flags, type=Items(), multiple=True, callback=joined, **details)
+
+
+def start_at(_: click.Context, __: click.Parameter, text: str) -> int:
+    if place := {"earliest": START, "latest": STABLE_END}.get(text.strip().lower()):
+        return place
+    with suppress(BadInput):  # a bare number could be meant as an offset
+        seconds = None if text.strip().isdecimal() else seconds_of(text, "")
+        if seconds is not None and seconds >= 0:
+            return round(seconds * 1000)
+    raise click.BadParameter(f"{show(text)} is not earliest, latest or a date such as 2026-03-01")
+
+
 @click.command("serve")
 @app_options
-@click.option("--input", required=True, metavar="TOPIC", help="The events, labelled or not.")
+@names("--input", "inputs", required=True, metavar="TOPIC,...", help="The events, labelled or not.")
 @click.option("--output", required=True, metavar="TOPIC", help="Gets one prediction per event.")
-@click.option("--labels", metavar="TOPIC", help="Labels that come apart from their events.")
+@names("--labels", metavar="TOPIC,...", help="Labels that come apart from their events.")
+@click.option(
+    "--start",
+    default="earliest",
+    show_default=True,
+    callback=start_at,
+    metavar="earliest|latest|DATE",
+    help="Where a new app begins to read.",
+)
+@names("--keep", metavar="A,B", help="Copy these fields of each event into its prediction.")
 @click.option(
     "--instance", metavar="NAME", help="A stable name, so that a restart takes over at once."
 )
@@ -76,8 +108,8 @@ def command(
     **settings: Any,
 ) -> None:
     """Predict and learn from a Kafka topic, exactly once."""
-    label_topic = topic_of_labels(settings["input"], settings["labels"])
-    check_has_labels(label_source, label_topic is not None)
+    label_topics = topics_of_labels(settings["inputs"], settings["labels"])
+    check_has_labels(label_source, bool(label_topics))
     with monitoring.watching(settings["app"].name, settings["instance"]) as status:
 
         def engine_settings() -> Settings:
@@ -88,7 +120,9 @@ def command(
             blueprint=Choices(options, label_source.meaning),
             learn=not no_learn,
             label_source=label_source,
-            decoders=formats.decoders(cluster, engine_settings, (label_topic,)),
+            decoders=formats.decoders(
+                cluster, engine_settings, label_topics, label_source=label_source
+            ),
             **settings,
         )
         config.blueprint.origin()  # a missing file is named before anything is created

@@ -4,11 +4,13 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, Protocol
 
-from streamnb.engine import Engine, decode_record
+from streamnb.engine import Engine, Settings, decode_record
 from streamnb.errors import BadInput
 
 from ..label_source import LabelSource
 from .app import App, check_name
+from .journal import Progress
+from .port import START, Headers
 
 SKIP = object()  # what a decoder returns for a message that means nothing, as a tombstone does
 
@@ -20,8 +22,8 @@ class Decoder(NamedTuple):
     message tried again later. They may be called more than once for a message.
     """
 
-    value: Callable[[bytes], Any] = decode_record
-    key: Callable[[bytes], Any] | None = None
+    value: Callable[[bytes, Headers], Any] = lambda data, headers: decode_record(data)
+    key: Callable[[bytes, Headers], Any] | None = None
 
 
 class Blueprint(Protocol):
@@ -33,17 +35,25 @@ class Blueprint(Protocol):
     def build(self) -> Engine:
         """The first state of an app that has none."""
 
-    def adopt(self, engine: Engine) -> str | None:
-        """Make a stored engine decide as was asked, or name a setting in which it differs."""
+    def read_until(self) -> list[Progress]:
+        """How far the model in that file has read Kafka's topics, if the file says."""
+
+    def adopt(self, engine: Engine) -> None:
+        """Make a stored engine decide as was asked."""
+
+    def difference(self, engine: Engine, former: list[Settings]) -> str | None:
+        """Name a setting that differs from the stored one, and that the app never had."""
 
 
 @dataclass(frozen=True, kw_only=True)
 class Config:
     app: App
-    input: str
+    inputs: tuple[str, ...]
     output: str
     blueprint: Blueprint
-    labels: str | None = None  # may be the input, to say that labels come among the events
+    labels: tuple[str, ...] = ()  # may name an input, to say that labels come among its events
+    start: int = START  # of a new app, as `Client.offsets` takes it
+    keep: tuple[str, ...] = ()
     label_source: LabelSource = field(default_factory=LabelSource)
     instance: str | None = None
     learn: bool = True
@@ -55,10 +65,12 @@ class Config:
     decoders: Callable[[str], Decoder] = lambda topic: Decoder()
 
     def __post_init__(self) -> None:
-        named = {"--input": self.input, "--output": self.output, "--labels": self.label_topic}
+        if not self.inputs:
+            raise BadInput("--input names no topic: give the topic of the events")
+        named = {"--input": self.inputs, "--output": [self.output], "--labels": self.label_topics}
         taken = dict.fromkeys(self.app.topics, "--app")
-        for option, topic in named.items():
-            if topic is not None:
+        for option, topics in named.items():
+            for topic in topics:
                 check_name(topic, option)
                 if taken.setdefault(topic, option) != option:
                     raise BadInput(f"{option} and {taken[topic]} both use {topic}: choose another")
@@ -68,14 +80,14 @@ class Config:
             raise BadInput("--no-learn would throw away what --labels brings: leave one out")
 
     @property
-    def label_topic(self) -> str | None:
-        return topic_of_labels(self.input, self.labels)
+    def label_topics(self) -> list[str]:
+        return topics_of_labels(self.inputs, self.labels)
 
     @property
     def sources(self) -> list[str]:
-        return [self.input, self.label_topic] if self.label_topic else [self.input]
+        return [*self.inputs, *self.label_topics]
 
 
-def topic_of_labels(input: str, labels: str | None) -> str | None:
-    """The topic that holds labels and no events."""
-    return None if labels == input else labels
+def topics_of_labels(inputs: tuple[str, ...], labels: tuple[str, ...]) -> list[str]:
+    """The topics that hold labels and no events."""
+    return [topic for topic in labels if topic not in inputs]

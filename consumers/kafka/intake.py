@@ -1,6 +1,8 @@
 """One assignment's reading of its partitions: the records in hand, and how far each has got."""
 
+import math
 from collections import ChainMap
+from collections.abc import Mapping
 
 from msgspec.structs import replace
 
@@ -10,8 +12,10 @@ from . import pacing
 from .config import Config
 from .fold import Fold
 from .journal import Progress
-from .port import Assignment, Interrupted, Member, Message, Partition, Polled
+from .layout import Layout
+from .port import Assignment, Interrupted, Member, Message, Partition, Polled, same_topic
 from .scoring import Results, Scorer
+from .timing import Timing
 
 
 class Intake:
@@ -24,32 +28,43 @@ class Intake:
         assignment: Assignment,
         fold: Fold,
         starts: dict[Partition, Progress],
-        ends: dict[Partition, int],
+        layout: Layout,
+        blocked: dict[Partition, str],
     ) -> None:
         self.assignment = assignment
         self.progress = starts
-        self.ends = ends  # of all the group's partitions
+        self.ends = layout.ends  # of all the group's partitions
+        self.absent = layout.absent
+        self.blocked = blocked  # this worker's partitions of labels that wait, with the reasons
         self.hand: Polled = {}
         self.is_stuck = False  # nothing in hand could be taken last time
-        self._member = member
-        self._fold = fold
-        self._learns = config.learn
+        self._config, self._member, self._fold = config, member, fold
         self._scorers = {topic: Scorer(config, topic) for topic in config.sources}
+        self._timings: dict[Partition, Timing] = {}
+        self._history = {
+            (each.topic, each.number): each
+            for each in fold.beginning.history
+            if each.topic in layout.topics
+            and same_topic(each.topic_id, layout.topics[each.topic].id)
+        }
+        self._aside: Polled = {}  # what a blocked partition had in hand
         self._paused: set[Partition] = set()
         self._committed = dict(fold.progress)
         member.read_from({partition: start.offset for partition, start in starts.items()})
 
     def receive(self, polled: Polled) -> None:
         for partition, messages in polled.items():
-            if partition in self.hand:
+            held = self.hand.get(partition) or self._aside.get(partition)
+            if held:
                 # Only now, because a pause throws away what the client has fetched ahead.
                 self._member.pause([partition])
                 self._paused.add(partition)
-                self.hand[partition] += messages
+                held += messages
             elif partition in self.progress:
                 self.hand[partition] = messages
         for partition, progress in self.progress.items():
-            if partition not in self.hand and progress.offset < self.ends.get(partition, 0):
+            is_held = partition in self.hand or partition in self._aside
+            if not is_held and progress.offset < self.ends.get(partition, 0):
                 # Markers and aborted messages at the end would look like unread records.
                 offset = max(progress.offset, self._member.position(partition))
                 self.progress[partition] = replace(progress, offset=offset)
@@ -62,32 +77,60 @@ class Intake:
         while is_moving:  # one partition's step forward can release another
             is_moving = False
             for partition in list(self.hand):
+                before = self.progress[partition]
                 if messages := self._take(partition, engine, learn_ahead, results):
                     taken.setdefault(partition, []).extend(messages)
-                    is_moving = True
+                is_moving |= self.progress[partition] != before
+                if partition[0] in self._config.label_topics:
+                    self._block_if_troubled(partition, results)
                 if results.interruption:
                     is_moving = False
                     break
         self.is_stuck = not taken
         return results, taken
 
+    def _block_if_troubled(self, partition: Partition, results: Results) -> None:
+        """No trouble with labels stops the scoring. They are tried again at each `renew`."""
+        if results.interruption is None:
+            self.blocked.pop(partition, None)
+            return
+        self.blocked[partition], results.interruption = str(results.interruption), None
+        if partition in self.hand:
+            self._aside[partition] = self.hand.pop(partition)
+
     def _take(
         self, partition: Partition, engine: Engine, learn_ahead: bool, results: Results
     ) -> list[Message]:
         messages, scorer = self.hand[partition], self._scorers[partition[0]]
+        timing = self._timings.get(partition)
+        if timing is None or timing.engine is not engine:
+            timing = self._timings[partition] = Timing(scorer, engine)
         known = ChainMap(self.progress, self._fold.progress)
-        ends = self.ends if self._learns else {}
+        paced = self.ends.keys() - self._fold.unread if self._config.learn else ()
+        ends = {other: self.ends[other] for other in paced}
         horizon = pacing.horizon(partition, known, ends, engine.settings.label_wait)
-        time_of = pacing.clock_of(engine.settings.time, scorer.decode_value)
         count, time = 0, self.progress[partition].time
         try:
-            due = messages[: pacing.due(messages, time_of, horizon)]
-            count = scorer.score(engine, learn_ahead, partition, due, results)
-            time = pacing.next_time(messages[count : count + 2] or messages[-2:], time_of)
+            due = pacing.due(messages, timing.time_of, horizon)
+            if due < len(messages) and timing.is_undated_label(messages[due]):
+                due += pacing.matched(messages[due:], timing.has_event)
+            history = self._history.get(partition)
+            count = scorer.score(engine, learn_ahead, partition, messages[:due], history, results)
+            index = count if count < len(messages) else max(0, count - 2)
+            time = pacing.time_at(messages, index, timing.time_of)
+            if timing.is_undated_label(messages[index]):  # it goes along with the events
+                time = min(time, self._time_of_events(known))
         except Interrupted as interruption:  # the decoder's, asked for a time
             results.interruption = interruption
-        self._advance(partition, count, time)
-        return messages[:count]
+        self._advance(partition, count, None if time == -math.inf else time)
+        timing.forget(taken := messages[:count])
+        return taken
+
+    def _time_of_events(self, known: Mapping[Partition, Progress]) -> float:
+        events = [partition for partition in self.ends if partition[0] in self._config.inputs]
+        if (time := pacing.slowest(known, self.ends, events)) < math.inf:
+            return time
+        return max((known[p].time or -math.inf for p in events if p in known), default=-math.inf)
 
     def _advance(self, partition: Partition, count: int, time: float | None) -> None:
         messages, progress = self.hand[partition], self.progress[partition]
@@ -104,9 +147,10 @@ class Intake:
 
     def renew(self, ends: dict[Partition, int]) -> None:
         """No end moves on while records are held back, so each waits for a finite backlog."""
-        self.ends = (
-            {p: min(end, self.ends.get(p, 0)) for p, end in ends.items()} if self.hand else ends
-        )
+        frozen = ends.keys() - self._fold.unread if self.hand else ()
+        self.ends = ends | {p: min(ends[p], self.ends.get(p, 0)) for p in frozen}
+        self.hand |= self._aside
+        self._aside = {}
 
     def news(self) -> list[Progress]:
         """The progress that has not been handed out for a commit yet."""

@@ -1,5 +1,7 @@
 """What the journal holds. docs/kafka.md describes the format, which must stay readable."""
 
+from typing import Any
+
 import msgspec
 
 from .parts import Damaged
@@ -20,11 +22,30 @@ class Progress(msgspec.Struct, array_like=True, frozen=True):
         return self.topic, self.number
 
 
+class History(msgspec.Struct, array_like=True, frozen=True):
+    """Records that an app's first model had learned already: those before an offset."""
+
+    topic: str
+    number: int
+    topic_id: str
+    end: int
+    time: float | None  # if set, only those up to this time
+
+
+class Beginning(msgspec.Struct, array_like=True, frozen=True):
+    """What an app was first told to read."""
+
+    inputs: list[str] = []
+    progress: list[Progress] = []  # where to begin, if not at the earliest
+    history: list[History] = []
+
+
 class Batch(msgspec.Struct, array_like=True, tag="batch"):
     """One transaction of one worker."""
 
     progress: list[Progress]
     entries: list[bytes]
+    unread: list[tuple[Partition, bool]] = []  # labels that now wait or flow; before the entries
 
 
 class Start(msgspec.Struct, array_like=True, tag="start"):
@@ -32,6 +53,7 @@ class Start(msgspec.Struct, array_like=True, tag="start"):
 
     origin: str  # the SHA-256 of the file that it came from, if any
     snapshot: bytes
+    beginning: Beginning = Beginning()
 
 
 class Rollback(msgspec.Struct, array_like=True, tag="rollback"):
@@ -41,7 +63,26 @@ class Rollback(msgspec.Struct, array_like=True, tag="rollback"):
     snapshot: bytes
 
 
-Change = Batch | Start | Rollback
+class Configure(msgspec.Struct, array_like=True, tag="configure"):
+    """Changes stored settings."""
+
+    changes: dict[str, Any]
+
+
+class Seal(msgspec.Struct, array_like=True, tag="seal"):
+    """Ends the older learning rules. Their workers stop here."""
+
+    rule: int
+
+
+class Upgrade(msgspec.Struct, array_like=True, tag="upgrade"):
+    """The state at the seal, as one new worker folded it. The first counts for all."""
+
+    rule: int
+    snapshot: bytes
+
+
+Change = Batch | Start | Rollback | Configure | Seal | Upgrade
 
 encode = msgspec.msgpack.Encoder().encode
 _decoder = msgspec.msgpack.Decoder(Change)

@@ -6,21 +6,30 @@ expire before the two meet.
 
 import math
 from bisect import bisect_right
-from collections.abc import Callable, Mapping
-from contextlib import suppress
-from functools import reduce
-from operator import getitem
-from typing import Any
-
-from streamnb.engine.values import seconds_of
-from streamnb.errors import BadInput
+from collections.abc import Callable, Collection, Mapping
+from itertools import islice
 
 from .journal import Progress
 from .port import Message, Partition
 
 LEAD = 1 / 16  # of the wait for a label
+NEARBY = 256  # messages that are searched one by one
 
-TimeOf = Callable[[Message], float]
+TimeOf = Callable[[Message], float | None]  # None for a date that cannot be right
+
+
+def slowest(
+    progress: Mapping[Partition, Progress],
+    ends: Mapping[Partition, int],
+    among: Collection[Partition],
+) -> float:
+    """The earliest time of those partitions that have unread records, or infinity."""
+    earliest = math.inf
+    for partition in among:
+        known = progress.get(partition)
+        if (known.offset if known else 0) < ends[partition]:
+            earliest = min(earliest, -math.inf if not known or known.time is None else known.time)
+    return earliest
 
 
 def horizon(
@@ -33,43 +42,42 @@ def horizon(
 
     So the slowest partition is never held back, and the group as a whole cannot stall.
     """
-    slowest = math.inf
-    for other, end in ends.items():
-        known = progress.get(other)
-        if other != partition and (known.offset if known else 0) < end:
-            slowest = min(slowest, -math.inf if not known or known.time is None else known.time)
-    return slowest + wait * LEAD
+    return slowest(progress, ends, ends.keys() - {partition}) + wait * LEAD
 
 
 def due(messages: list[Message], time_of: TimeOf, horizon: float) -> int:
     """How many of the messages, which are roughly in order of time, are within the horizon."""
 
-    def time_at(index: int) -> float:
-        return next_time(messages[index : index + 2], time_of)
+    def time_of_index(index: int) -> float:
+        return time_at(messages, index, time_of)
 
-    if horizon == math.inf or time_at(len(messages) - 1) <= horizon:
+    if horizon == math.inf or time_of_index(len(messages) - 1) <= horizon:
         return len(messages)
-    if time_at(0) > horizon:
+    if time_of_index(0) > horizon:
         return 0
-    return bisect_right(range(len(messages)), horizon, key=time_at)
+    return bisect_right(range(len(messages)), horizon, key=time_of_index)
 
 
-def next_time(messages: list[Message], time_of: TimeOf) -> float:
+def time_at(messages: list[Message], index: int, time_of: TimeOf) -> float:
     """Goes by two messages, so that one with a wrong date holds nothing back."""
-    return min(map(time_of, messages[:2]))
+    for nearby in (
+        messages[index : index + NEARBY],
+        messages[max(0, index - NEARBY) : index][::-1],
+    ):
+        if times := list(islice((t for t in map(time_of, nearby) if t is not None), 2)):
+            return min(times)
+    return -math.inf
 
 
-def clock_of(field: str | None, decode: Callable[[bytes], Any]) -> TimeOf:
-    """Reads a message's time as the engine will."""
-    path = (field or "").split(".")
+def matched(labels: list[Message], has_event: Callable[[Message], bool]) -> int:
+    """How many labels reach up to the last whose event has come.
 
-    def time_of(message: Message) -> float:
-        seconds = None
-        if field is not None and message.value is not None:
-            with suppress(BadInput, KeyError, TypeError):
-                record = decode(message.value)
-                value = record[field] if field in record else reduce(getitem, path, record)
-                seconds = seconds_of(value, field)
-        return message.timestamp / 1000 if seconds is None else seconds
-
-    return time_of
+    Labels are in order of their arrival, so the events of the others among them are less than a
+    wait away, or will never come.
+    """
+    count = index = 0
+    while index < len(labels):
+        if has_event(labels[index]):
+            count = index + 1
+        index += 1 if index - count < NEARBY else NEARBY // 4 - index % (NEARBY // 4)
+    return count

@@ -8,7 +8,7 @@ from zlib import crc32
 from streamnb.errors import StreamnbError
 
 MAGIC = b"\x89SNB"
-FORMAT = 1
+FORMAT = 2
 PART_BYTES = 512 * 1024
 PREFIX = struct.Struct("<4sI")  # the magic bytes, and the CRC-32 of all that follows
 HEADER = struct.Struct("<H16sII")  # the format, the payload's id, this part's index, their count

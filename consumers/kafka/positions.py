@@ -5,22 +5,70 @@ from collections.abc import Mapping
 
 from .app import App, Stopped
 from .config import Config
+from .fold import Fold
 from .journal import Progress
-from .port import Committed, Partition, Topic
+from .layout import Layout
+from .port import END, START, Client, Committed, Interrupted, Member, Partition, Topic, same_topic
+from .restore import restore
 
 log = logging.getLogger(__name__)
 
 NOTE = "streamnb journal "  # with the journal topic's id, beside each offset that is committed
 
 
-def check_same_journal(app: App, journal_id: str, committed: Mapping[Partition, Committed]) -> None:
-    """Offsets outlive a journal, and going on from them would serve an empty model."""
+def check_journal(
+    client: Client, app: App, fold: Fold, committed: Mapping[Partition, Committed]
+) -> None:
+    """Offsets outlive a journal and its disk, and going on from them would lose what it held."""
     for _, note in committed.values():
-        if note.startswith(NOTE) and note != NOTE + journal_id:
+        if note.startswith(NOTE) and not same_topic(note.removeprefix(NOTE), fold.journal_id):
             raise Stopped(
                 f"group {app.name} has read input into a journal that has since been deleted: "
                 f"{app.rebuilding}"
             )
+    if _beyond(fold, committed):
+        if problem := _beyond(restore(client, app), committed):
+            raise Stopped(
+                f"{app.journal[0]} is shorter than it was, so Kafka has lost a part of it: "
+                f"{problem}. Bring back the broker that holds it, or save what is left with "
+                f"`export --last-snapshot`; {app.rebuilding}"
+            )
+        raise Interrupted("another worker has committed meanwhile")
+
+
+def _beyond(fold: Fold, committed: Mapping[Partition, Committed]) -> str | None:
+    """Each offset is committed together with a batch that repeats it."""
+    for (topic, number), (offset, note) in committed.items():
+        known = fold.progress.get((topic, number))
+        if note.startswith(NOTE) and (known is None or known.offset < offset):
+            held = "nothing" if known is None else f"only what came before {known.offset}"
+            return f"the group has read {topic}[{number}] up to offset {offset}, and it has {held}"
+    return None
+
+
+def starting_points(
+    client: Client,
+    config: Config,
+    member: Member,
+    fold: Fold,
+    layout: Layout,
+    owned: list[Partition],
+) -> tuple[dict[Partition, Progress], dict[Partition, str]]:
+    """Also gives the partitions of labels that must wait, each with what would stop an input."""
+    committed = member.committed(owned)
+    check_journal(client, config.app, fold, committed)
+    firsts, lasts = client.offsets(owned, START), client.offsets(owned, END)
+    starts, blocked = {}, {}
+    for p in owned:
+        held, journalled = range(firsts[p], lasts[p]), fold.progress.get(p)
+        try:
+            topic = layout.topics[p[0]]
+            starts[p] = starting_point(config, p, topic, held, committed.get(p), journalled)
+        except Stopped as reason:
+            if p[0] in config.inputs:
+                raise
+            blocked[p] = str(reason)
+    return starts, blocked
 
 
 def starting_point(
@@ -33,8 +81,12 @@ def starting_point(
 ) -> Progress:
     """`held` is the offsets that the log holds. `journalled` was read before `committed`."""
     name = f"{partition[0]}[{partition[1]}]"
-    if journalled and journalled.topic_id != topic.id:
-        _lost(config, f"topic {partition[0]} was deleted and created again")
+    if journalled and not same_topic(journalled.topic_id, topic.id):
+        cause = f"topic {partition[0]} was deleted and created again"
+        if partition[0] in config.inputs:
+            _lost(config, cause)
+        else:
+            log.warning("%s: reading its labels from the start", cause)
         journalled = None
     offset = committed.offset if committed else journalled.offset if journalled else held.start
     if journalled and offset < journalled.offset <= held.stop:

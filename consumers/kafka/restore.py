@@ -3,12 +3,11 @@
 import logging
 from contextlib import closing
 
-from streamnb.engine import Engine
 from streamnb.snapshot import SnapshotError
 
 from .app import App, Stopped
 from .fold import Fold, Observer, engine_in
-from .port import END, START, Client, Reader
+from .port import END, START, Client, Reader, same_topic
 from .reading import read_range
 from .snapshots import Found, read_snapshots
 
@@ -39,7 +38,7 @@ def restore(
     with closing(client.reader()) as reader:
         found = _snapshots(client, reader, app) if app.snapshots[0] in topics else []
         ends = client.offsets([app.journal], until)
-        if any(each.place.journal_id != fold.journal_id for each in found):
+        if not all(same_topic(each.place.journal_id, fold.journal_id) for each in found):
             raise Stopped(
                 f"topic {app.journal[0]} was deleted and created again, so what was learned after "
                 f"the last snapshot is lost: save that with `export --last-snapshot`; "
@@ -62,7 +61,16 @@ def restore(
     return fold
 
 
-def last_snapshot(client: Client, app: App) -> Engine:
+def live_fold(client: Client, app: App) -> Fold:
+    """All that is committed, for a command that looks on."""
+    fold = restore(client, app)
+    if fold.engine is None:
+        raise Stopped(f"app {app.name} has no state yet: start `streamnb serve` first")
+    fold.unseal()
+    return fold
+
+
+def last_snapshot(client: Client, app: App) -> Fold:
     """The newest snapshot alone, for when the journal is lost."""
     fold = Fold(app, "")
     if client.topics([app.snapshots[0]]):
@@ -70,7 +78,7 @@ def last_snapshot(client: Client, app: App) -> Engine:
             _load_first(fold, _snapshots(client, reader, app))
     if fold.engine is None:
         raise Stopped(f"there is no snapshot in {app.snapshots[0]}: check --app {app.name}")
-    return fold.engine
+    return fold
 
 
 def _snapshots(client: Client, reader: Reader, app: App) -> list[Found]:
@@ -88,7 +96,8 @@ def _load_first(fold: Fold, candidates: list[Found]) -> None:
             continue
         if fold.last_version is not None and engine.version > fold.last_version:
             continue
-        fold.adopt(engine)
+        fold.beginning, fold.former, fold.unread = place.beginning, place.former, set(place.unread)
+        fold.begin(engine)
         fold.position, fold.origins = place.position, place.origins
         fold.progress = {progress.partition: progress for progress in place.progress}
         fold.snapshot_bytes = len(snapshot)

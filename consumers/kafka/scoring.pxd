@@ -1,26 +1,31 @@
 cimport cython
 
 cdef object PREDICTED, REJECTED, SKIPPED, SKIP, encode_entry, encode_prediction
+cdef object passed_on
 cdef Py_ssize_t FULL_BYTES, MAX_BYTES, MAX_KEY_BYTES
 
 @cython.final
 cdef class Results:
-    cdef readonly list keys, predictions, dead_letters, entries
-    cdef readonly Py_ssize_t labels, skipped, size
+    cdef readonly list keys, predictions, headers, dead_letters, entries
+    cdef readonly Py_ssize_t labels, skipped, known, size
     cdef public object interruption
 
 @cython.final
 cdef class Scorer:
     cdef readonly object decode_value, decode_key
+    cdef readonly bint is_label
     cdef object label_source
-    cdef bint is_label, journals
+    cdef str app
+    cdef tuple keep
+    cdef bint journals, takes_timestamps
     cdef long long limit
     cdef long long excess
 
-    @cython.locals(index=Py_ssize_t)
+    @cython.locals(index=Py_ssize_t, in_a_row=Py_ssize_t, history_end=cython.longlong)
     cpdef Py_ssize_t score(
-        self, engine, bint learn_ahead, partition, list messages, Results results
+        self, engine, bint learn_ahead, partition, list messages, history, Results results
     ) except -1
     @cython.locals(timestamp=cython.longlong, size=Py_ssize_t)
-    cdef str score_one(self, judge, engine, message, source, Results results)
-    cdef void reject(self, partition, message, str reason, Results results)
+    cdef str score_one(self, judge, engine, message, source, history, Results results)
+    cdef event_id(self, message)
+    cdef kept(self, record)

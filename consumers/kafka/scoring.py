@@ -7,11 +7,16 @@ from typing import Any
 import msgspec
 
 from streamnb.engine import PREDICTED, REJECTED, SKIPPED, Engine, encode_entry, encode_prediction
+from streamnb.engine.records import ABSENT, find
 from streamnb.errors import BadInput
 
+from .app import Stopped
+from .beginning import is_learned
 from .config import SKIP, Config
 from .dead_letters import MAX_BYTES, MAX_KEY_BYTES, DeadLetter, dead_letter, flood
-from .port import Interrupted, Message, Partition
+from .headers import passed_on
+from .journal import History
+from .port import Headers, Interrupted, Message, Partition
 
 # A transaction takes no more once it holds this much, so that it ends well within its timeout.
 FULL_BYTES = 8 << 20
@@ -27,12 +32,14 @@ class Results:
     def __init__(self) -> None:
         self.keys: list[bytes | None] = []
         self.predictions: list[bytes] = []
+        self.headers: list[Headers] | None = None  # of each prediction, once one has any
         self.dead_letters: list[DeadLetter] = []
         self.entries: list[bytes] = []
         self.labels = 0
         self.skipped = 0
+        self.known = 0  # records that the app's first model had learned
         self.size = 0
-        self.interruption: Interrupted | None = None  # a decoder's, which ended the scoring
+        self.interruption: Interrupted | None = None  # what ended the scoring early
 
 
 class Scorer:
@@ -40,9 +47,12 @@ class Scorer:
 
     def __init__(self, config: Config, topic: str) -> None:
         self.decode_value, self.decode_key = config.decoders(topic)
-        self.is_label = topic == config.label_topic
+        self.is_label = topic in config.label_topics
+        self.app = config.app.name
+        self.keep = config.keep
         self.label_source = config.label_source
         self.journals = config.learn
+        self.takes_timestamps = True
         self.limit = config.max_dead_letters
         self.excess = 0  # by how many the recent dead letters outnumber the good records
 
@@ -52,62 +62,96 @@ class Scorer:
         learn_ahead: bool,
         partition: Partition,
         messages: list[Message],
+        history: History | None,
         results: Results,
     ) -> int:
         """Add to the results, and return how many of the messages were taken."""
         judge = engine.process if learn_ahead else engine.assess
         source = Source(partition[0], partition[1], 0)
+        # Only the events' own times move a clock that goes by them.
+        self.takes_timestamps = not self.is_label or engine.settings.time is None
+        history_end = 0 if history is None else history.end
+        in_a_row = 0  # dead letters
         for index, message in enumerate(messages):
             if results.size >= FULL_BYTES:
                 return index
+            if history_end and message.offset >= history_end:
+                history, history_end = None, 0
             try:
-                reason = self.score_one(judge, engine, message, source, results)
+                reason = self.score_one(judge, engine, message, source, history, results)
             except BadInput as error:
                 reason = str(error)
             except Interrupted as interruption:
                 results.interruption = interruption
                 return index
-            if reason is not None:
-                self.reject(partition, message, reason, results)
+            if reason is None:
+                in_a_row = 0
+            elif 0 < self.limit <= self.excess + 1:
+                problem = flood(partition, message, reason, self.limit)
+                if not self.is_label:
+                    raise Stopped(problem)
+                results.interruption = Interrupted(problem)
+                del results.dead_letters[len(results.dead_letters) - in_a_row :]
+                self.excess -= in_a_row
+                return index - in_a_row
+            else:
+                self.excess += 1
+                in_a_row += 1
+                letter = dead_letter(partition, message, reason)
+                results.dead_letters.append(letter)
+                results.size += len(letter.value) + len(letter.key or b"")
         return len(messages)
 
     def score_one(
-        self, judge: Any, engine: Engine, message: Any, source: Any, results: Results
+        self, judge: Any, engine: Engine, message: Any, source: Any, history: Any, results: Results
     ) -> str | None:
         """Return the reason if the message is a dead letter."""
-        value, key = message.value, message.key
-        record = SKIP if value is None else self.decode_value(value)
+        value, key, headers = message.value, message.key, message.headers
+        record = SKIP if value is None else self.decode_value(value, headers)
         if record is SKIP:
+            if message.unopened:
+                return message.unopened  # type: ignore[no-any-return]
             results.skipped += 1
             return None
+        kept = None
         if self.is_label:
             record = self.label_source.restated(record, engine.settings)
-            key = None if self.label_source.id else key
-        id = key
-        if key is not None:
-            if len(key) > MAX_KEY_BYTES:
-                return f"the key has {len(key):,} bytes, past the limit of {MAX_KEY_BYTES:,}"
-            if self.decode_key is not None:
-                id = self.decode_key(key)
+        elif self.keep:
+            kept = self.kept(record)
+        id = self.event_id(message)
         timestamp = message.timestamp
-        outcome = judge(record, timestamp / 1000.0 if timestamp >= 0 else None, id, self.is_label)
+        time = timestamp / 1000.0 if timestamp >= 0 else None
+        is_known = False
+        if history is not None:
+            outcome = engine.assess(record, time, id, self.is_label)
+            is_known = outcome.entry is not None and is_learned(history, outcome.entry, engine)
+        if is_known:
+            results.known += 1
+        else:
+            outcome = judge(record, time if self.takes_timestamps else None, id, self.is_label)
         status = outcome.status
         if status is REJECTED:
-            return outcome.reason  # type: ignore[no-any-return]
-        entry = outcome.entry if self.journals else None
+            return outcome.reason
+        entry = outcome.entry if self.journals and not is_known else None
         if entry is not None:
             encoded = encode_entry(entry)
             results.entries.append(encoded)
             results.size += len(encoded)
         if status is PREDICTED:
             source.offset = message.offset
-            prediction = encode_prediction(outcome, source)
+            prediction = encode_prediction(outcome, source, self.app, kept)
             size = len(prediction) + (0 if key is None else len(key))
             if size > MAX_BYTES:
                 return (
                     f"the record was taken in, but its prediction has {size:,} bytes, past the "
-                    f"limit of {MAX_BYTES:,}: lower --reasons"
+                    f"limit of {MAX_BYTES:,}: lower --reasons, or --keep less"
                 )
+            if headers:
+                headers = passed_on(headers)
+                if headers and results.headers is None:
+                    results.headers = [()] * len(results.keys)
+            if results.headers is not None:
+                results.headers.append(headers)
             results.keys.append(key)
             results.predictions.append(prediction)
             results.size += size
@@ -119,10 +163,34 @@ class Scorer:
             self.excess -= 1
         return None
 
-    def reject(self, partition: Partition, message: Message, reason: str, results: Results) -> None:
-        self.excess += 1
-        if 0 < self.limit <= self.excess:
-            raise flood(partition, message, reason, self.limit)
-        letter = dead_letter(partition, message, reason)
-        results.dead_letters.append(letter)
-        results.size += len(letter.value) + len(letter.key or b"")
+    def event_id(self, message: Any) -> Any:
+        """What the message's key says of the event's id."""
+        key = message.key
+        if key is None or (self.is_label and self.label_source.id):
+            return None
+        if len(key) > MAX_KEY_BYTES:
+            raise BadInput(f"the key has {len(key):,} bytes, past the limit of {MAX_KEY_BYTES:,}")
+        return key if self.decode_key is None else self.decode_key(key, message.headers)
+
+    def kept(self, record: Any) -> Any:
+        """Encoded before the record is learned, so that a failure changes nothing."""
+        fields = {}
+        for name in self.keep:
+            value = find(record, name)
+            fields[name] = None if value is ABSENT else value
+        try:
+            return msgspec.Raw(msgspec.json.encode(fields))
+        except (TypeError, ValueError, OverflowError, RecursionError) as error:
+            raise BadInput(f"a field of --keep cannot be written as JSON: {error}") from None
+
+    def id_of(self, engine: Engine, label: Message) -> str | None:
+        """The id of the event that a label is for, if it can be read."""
+        try:
+            record = SKIP if label.value is None else self.decode_value(label.value, label.headers)
+            if record is SKIP:
+                return None
+            record = self.label_source.restated(record, engine.settings)
+            entry = engine.assess(record, None, self.event_id(label), True).entry
+        except BadInput:
+            return None
+        return None if entry is None else entry.id

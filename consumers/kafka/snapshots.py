@@ -8,13 +8,13 @@ from typing import NamedTuple
 
 import msgspec
 
-from streamnb.engine import EngineState
+from streamnb.engine import EngineState, Settings
 from streamnb.snapshot import SnapshotError, to_bytes, verify
 
 from . import parts
 from .app import App, create_missing
-from .journal import Progress
-from .port import END, START, Client, Interrupted, Reader
+from .journal import Beginning, Progress
+from .port import END, START, Client, Interrupted, Partition, Reader, same_topic
 from .reading import read_range
 
 log = logging.getLogger(__name__)
@@ -27,6 +27,9 @@ class Place(msgspec.Struct, array_like=True):
     position: int
     progress: list[Progress]
     origins: list[str]
+    beginning: Beginning = Beginning()
+    former: list[Settings] = []
+    unread: list[Partition] = []
 
 
 class Found(NamedTuple):
@@ -102,7 +105,7 @@ class Archive:
             read = {
                 found.first_offset: found.place.position
                 for found in read_snapshots(self._client, reader, self._app, after)
-                if found.place.journal_id == place.journal_id
+                if same_topic(found.place.journal_id, place.journal_id)
             }
         # Those before it still count: a writer that lags must not prune newer ones than its own.
         self._verified = {at: p for at, p in self._verified.items() if at < after} | read

@@ -56,7 +56,15 @@ class Snapshotter:
         """Copy the state now, and store it in the background."""
         state = fold.capture()
         progress, origins = list(fold.progress.values()), list(fold.origins)
-        place = Place(fold.journal_id, fold.position, progress, origins)
+        place = Place(
+            fold.journal_id,
+            fold.position,
+            progress,
+            origins,
+            fold.beginning,
+            fold.former,
+            sorted(fold.unread),
+        )
         fold.unsaved_bytes, self._taken_at = 0, self._clock()
 
         def store() -> None:

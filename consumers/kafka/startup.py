@@ -1,50 +1,83 @@
 """An app's start: its topics, its first state, and the options that could never work."""
 
+from collections.abc import Callable
 from contextlib import closing
 
-from streamnb.engine import Engine, Settings
+from streamnb.engine import Engine
 from streamnb.errors import show
 from streamnb.snapshot import to_bytes
 
 from .app import Stopped, check_topics, create_missing
+from .beginning import beginning_of
 from .config import Config
+from .field_check import FieldCheck, fields_named
 from .fold import Fold
 from .journal import Start
-from .port import END, STABLE_END, Client, Partition, Topic
-from .positions import check_same_journal
+from .layout import partitions_of
+from .port import END, STABLE_END, Client
+from .positions import check_journal
 from .restore import restore
-from .scoring import Results
 from .transactions import commit_state
-
-FIRST_EVENTS = 1000
-
-
-def partitions_of(topics: dict[str, Topic]) -> list[Partition]:
-    return [(name, number) for name, topic in topics.items() for number in range(topic.partitions)]
+from .unread import omits_labels
 
 
 def prepare_topics(client: Client, config: Config) -> None:
     app = config.app
     found = client.topics([*config.sources, config.output, app.journal[0]])
     # Later, a missing output is a mistyped one, and predictions would go where nobody reads.
-    for name in [*config.sources, *([config.output] if app.journal[0] in found else [])]:
+    for name in [*config.inputs, config.output] if app.journal[0] in found else config.sources:
         if name not in found:
-            raise Stopped(f"there is no topic {name}: create it, or check its spelling")
+            raise _no_topic(name)
     own = {name: (1, settings) for name, settings in app.topics.items()}
-    create_missing(client, {config.output: (found[config.input].partitions, {}), **own})
+    partitions = max(found[name].partitions for name in config.inputs)
+    create_missing(client, {config.output: (partitions, {}), **own})
     check_topics(client, app)
 
 
-def restore_or_start(client: Client, config: Config, transactional_id: str) -> Fold:
+def _no_topic(name: str) -> Stopped:
+    return Stopped(f"there is no topic {name}: create it, or check its spelling")
+
+
+def restore_or_start(
+    client: Client, config: Config, transactional_id: str, publish: Callable[[Engine], object]
+) -> Fold:
+    """`publish` is given a first state, so that the decoders can go by its settings."""
     fold = restore(client, config.app, STABLE_END)
     if fold.engine is None:
         with closing(client.member(config.app.name, [])) as onlooker:
             committed = onlooker.committed(partitions_of(client.topics(config.sources)))
-        check_same_journal(config.app, fold.journal_id, committed)
-        start = Start(config.blueprint.origin(), to_bytes(config.blueprint.build()))
+        check_journal(client, config.app, fold, committed)
+        publish(engine := config.blueprint.build())
+        _check_can_be_labelled(config, engine)
+        field_check(client, config, engine, is_stored=False).sample()
+        beginning = beginning_of(client, config, engine)
+        start = Start(config.blueprint.origin(), to_bytes(engine), beginning)
         commit_state(client, config.app, start, transactional_id)
         fold = restore(client, config.app, END)
     return fold
+
+
+def check_options(client: Client, config: Config, fold: Fold) -> None:
+    """Stop if this worker was not meant for the app as it stands."""
+    assert fold.engine
+    check_origin(config, fold)
+    if difference := config.blueprint.difference(fold.engine, fold.former):
+        raise Stopped(
+            f"{difference}: leave the option out, or first change the app, with `streamnb "
+            "configure` for how records are read, or `streamnb rollback` for the model"
+        )
+    known = {*fold.beginning.inputs, *(topic for topic, _ in fold.progress)}
+    if known and known.isdisjoint(config.inputs):
+        raise Stopped(
+            f"app {config.app.name} reads {', '.join(sorted(known))}, and not "
+            f"{', '.join(config.inputs)}: for a model of its own, give another --app. To teach "
+            "this one from both, give --input the old topic as well"
+        )
+    if unknown := [name for name in config.label_topics if name not in known]:
+        for name in sorted(unknown - client.topics(unknown).keys()):
+            raise _no_topic(name)
+    if known <= set(config.inputs):  # or else its labels wait, and so do the defaults
+        _check_can_be_labelled(config, fold.engine)
 
 
 def check_origin(config: Config, fold: Fold) -> None:
@@ -58,29 +91,23 @@ def check_origin(config: Config, fold: Fold) -> None:
         )
 
 
-def check_can_be_labelled(config: Config, engine: Engine) -> None:
-    default = engine.settings.default_label
-    if default is not None and config.learn and not config.labels:
+def _check_can_be_labelled(config: Config, engine: Engine) -> None:
+    if omits_labels(config, engine.settings):
         raise Stopped(
-            f"every event would be learned as the default label {show(default)}: give --labels "
-            "the topic that reports the other outcomes (it may be the input), or give --no-learn"
+            "every event would be learned as the default label "
+            f"{show(engine.settings.default_label)}: give --labels the topic that reports the "
+            "other outcomes (it may be the input), or give --no-learn"
         )
 
 
-class IdCheck:
-    """Stops a new app whose events have no ids, since its labels could never find them."""
-
-    def __init__(self, config: Config, is_new_app: bool) -> None:
-        self._is_open = is_new_app and config.labels is not None
-        self._events = 0
-
-    def see(self, results: Results, settings: Settings) -> None:
-        # Only an event with an id or a label leaves an entry.
-        self._is_open = self._is_open and len(results.entries) <= results.labels
-        self._events += len(results.predictions)
-        if self._is_open and self._events >= FIRST_EVENTS:
-            place = "message key" if settings.id_from_key else f"field {show(settings.id)}"
-            raise Stopped(
-                f"none of the first {self._events:,} events has an id in the {place}, so no label "
-                "could be joined to them: start a new --app with the right --id or --id-from-key"
-            )
+def field_check(client: Client, config: Config, engine: Engine, is_stored: bool) -> FieldCheck:
+    joins, stats = bool(config.labels), engine.stats()
+    needed = ["--time"] if config.learn else []
+    has_had_ids = stats["waiting"] or stats["labelled_kept"] or stats["counts"]["expired"]
+    if joins and not (is_stored and has_had_ids):
+        needed.append("--id")
+    way_on = "correct the option" + ", in the app too, with `streamnb configure`" * is_stored
+    named = fields_named(engine.settings, joins, config.keep)
+    return FieldCheck(
+        client, config.inputs, config.decoders, engine.settings, named, needed, way_on
+    )

@@ -25,6 +25,8 @@ class Status:
     failures: int = 0
     restores: int = 0
     is_sole: bool = False
+    future_times: int = 0
+    blocked: dict[Partition, str] = field(default_factory=dict)  # labels that wait, and why
     # In offsets, every few seconds. `lag` has this worker's partitions, and is replaced whole.
     lag: dict[Partition, int] = field(default_factory=dict)
     journal_lag: int = 0

@@ -6,7 +6,7 @@ from contextlib import closing
 from . import journal, parts
 from .app import App
 from .config import Config
-from .journal import Batch, Progress, Rollback, Start
+from .journal import Batch, Change
 from .port import Client, Committed, Producer
 from .positions import NOTE
 from .scoring import Results
@@ -18,26 +18,24 @@ def commit(
     journal_id: str,
     batch_id: bytes,
     results: Results,
-    progress: list[Progress],
+    batch: Batch,
     membership: object,
 ) -> None:
     producer.begin()
-    send_to_journal(
-        producer, config.app, batch_id, journal.encode(Batch(progress, results.entries))
-    )
-    producer.send_many(config.output, results.keys, results.predictions)
+    send_to_journal(producer, config.app, batch_id, journal.encode(batch))
+    producer.send_many(config.output, results.keys, results.predictions, results.headers)
     for letter in results.dead_letters:
         producer.send(config.app.dead_letters, *letter)
     # Before the offsets: once they are accepted the group can no longer fence this transaction,
     # so by then a new owner must be able to see its journal entries pending, and wait for them.
     producer.flush()
-    offsets = {each.partition: Committed(each.offset, NOTE + journal_id) for each in progress}
-    producer.send_offsets(offsets, membership)
+    if offsets := {at.partition: Committed(at.offset, NOTE + journal_id) for at in batch.progress}:
+        producer.send_offsets(offsets, membership)
     producer.commit()
 
 
-def commit_state(client: Client, app: App, change: Start | Rollback, transactional_id: str) -> None:
-    """Journal a whole state, in a transaction of its own."""
+def commit_state(client: Client, app: App, change: Change, transactional_id: str) -> None:
+    """Journal a change that is no batch, in a transaction of its own."""
     data = journal.encode(change)
     with closing(client.producer(transactional_id, len(data))) as producer:
         producer.begin()

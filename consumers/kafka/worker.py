@@ -6,30 +6,34 @@ import threading
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 
-from streamnb.engine import Engine
+from streamnb.engine import RULE, Engine, Settings
+from streamnb.snapshot import to_bytes
 
-from . import startup, transactions
+from . import startup, transactions, unread
 from .app import Stopped
 from .config import Config
+from .field_check import FieldCheck
 from .fold import Fold, Overtaken
 from .intake import Intake
+from .journal import Batch, Seal, Upgrade
+from .layout import look
 from .port import (
     END,
-    STABLE_END,
-    START,
     Assignment,
     Client,
     Interrupted,
     KafkaFailure,
     Member,
+    Mismatched,
     OutOfRange,
     Producer,
     Reader,
     Replaced,
-    Topic,
+    same_topic,
 )
-from .positions import check_same_journal, starting_point
+from .positions import starting_points
 from .reporter import Reporter
 from .snapshotter import Background, Snapshotter, on_a_thread
 from .status import Status
@@ -41,6 +45,7 @@ POLL_SECONDS = 0.05
 FOLD_SECONDS = 1.0  # the longest that folding keeps the loop from the group
 SURVEY_SECONDS = 5.0
 LONGEST_BACK_OFF = 2.0
+LEAVING_SECONDS = 30.0  # by when a member that was killed is out of the group
 
 
 class Worker:
@@ -56,7 +61,7 @@ class Worker:
         self.status = status or Status()
         self.id = f"{config.app.name}:{config.instance or os.urandom(8).hex()}"
         self.reporter = Reporter(config, self.status, clock)
-        self.id_check = startup.IdCheck(config, is_new_app=False)
+        self.field_check: FieldCheck | None = None  # once the options have passed their checks
         self.snapshotter = Snapshotter(client, config, self.status, clock, background)
         # Each of these is made when it is missing, and dropped when it cannot be trusted.
         self.fold: Fold | None = None
@@ -69,6 +74,10 @@ class Worker:
         self._survey_at = 0.0
         self._fold_to = 0  # scoring waits for this, so that learning is never far behind
         self._back_off = 0.0
+        self._settings: Settings | None = None  # the engine's, with this worker's own decisions
+        self._shared_in: Assignment | None = None  # one in which a worker of other topics wrote
+        self._marked_for: tuple[Intake, bool] | None = None  # when ownerless labels were marked
+        self._admitted_by: float | None = None
 
     def run(self, stop: threading.Event) -> None:
         """Serve until `stop` is set. Raises a StreamnbError if the worker cannot go on."""
@@ -86,13 +95,17 @@ class Worker:
         self.status.stepped_at = time.time()
         try:
             interruption = self._turn()
-        except Overtaken:
+        except Overtaken as overtaken:
+            if overtaken.by_a_worker and self.intake:
+                self._shared_in = self.intake.assignment
             log.info("restoring, since another's change came before batches learned ahead")
             self._forget(fold=True)
             return 0
         except (Interrupted, OutOfRange) as failure:
             self._forget()
             interruption = failure
+        except Mismatched as refusal:
+            interruption = self._await_admission(refusal)
         except Replaced:
             raise Stopped(
                 f"a newer worker has taken the name --instance {self.config.instance}: "
@@ -102,14 +115,17 @@ class Worker:
             return self._retry_after(interruption)
         if self.intake:
             self.reporter.serving()
-            self._back_off = 0
+            self._back_off, self._admitted_by = 0, None
         return 0
 
     def _turn(self) -> KafkaFailure | None:
         fold = self.fold or self._restore()
         if self.member is None:
+            config = self.config
+            # A worker that does not learn journals no event, so its share would find no label.
+            apart = not config.learn
             self.member = self.client.member(
-                self.config.app.name, self.config.sources, self.config.instance
+                config.app.name, config.sources, config.instance, apart
             )
         self._poll(self.member)
         self._follow(fold, POLL_SECONDS if self.catching_up or fold.position < self._fold_to else 0)
@@ -129,14 +145,16 @@ class Worker:
 
     def _restore(self) -> Fold:
         self.reporter.enter("restoring")
-        if not self.status.restores:
-            self.client.topics([self.config.input])
+        if self.field_check is None:
+            self.client.topics(self.config.inputs)
             self._connect_by = None
             startup.prepare_topics(self.client, self.config)
-        fold = startup.restore_or_start(self.client, self.config, self.id)
-        if not self.status.restores:
-            startup.check_origin(self.config, fold)
-            self.id_check = startup.IdCheck(self.config, is_new_app=not fold.progress)
+        publish = partial(setattr, self.status, "engine")
+        fold = startup.restore_or_start(self.client, self.config, self.id, publish)
+        if self.field_check is None:
+            startup.check_options(self.client, self.config, fold)
+            engine = self._engine(fold)
+            self.field_check = startup.field_check(self.client, self.config, engine, True)
         self.journal = self.journal or self.client.reader()
         self.journal.read_from({self.config.app.journal: fold.position})
         self.status.restores += 1
@@ -145,17 +163,27 @@ class Worker:
         return fold
 
     def _engine(self, fold: Fold) -> Engine:
-        """The fold's engine, checked against the options whenever it is a new one."""
-        assert fold.engine
-        if fold.engine is not self.status.engine:
-            if difference := self.config.blueprint.adopt(fold.engine):
-                raise Stopped(
-                    f"{difference}: leave the option out, or change the stored state with "
-                    "`streamnb export` and `streamnb rollback`"
-                )
-            startup.check_can_be_labelled(self.config, fold.engine)
-            self.status.engine = fold.engine
-        return fold.engine
+        """The fold's engine, which decides as this worker was told to."""
+        engine = fold.engine
+        assert engine
+        if engine.settings is not self._settings:
+            self.config.blueprint.adopt(engine)
+            engine.present = time.time
+            self.status.engine, self._settings = engine, engine.settings
+        return engine
+
+    def _await_admission(self, refusal: Mismatched) -> KafkaFailure:
+        self._admitted_by = self._admitted_by or self.clock() + LEAVING_SECONDS
+        others = "do not learn" if self.config.learn else "learn"
+        problem = f"the other workers of app {self.config.app.name} {others}"
+        if self.clock() >= self._admitted_by:
+            raise Stopped(
+                f"{problem}, and a mixed group would lose labels: give --no-learn to all or to "
+                "none, and stop the others first, or use another --app"
+            ) from refusal
+        self._forget()
+        self._leave()
+        return Interrupted(problem)
 
     def _poll(self, member: Member) -> None:
         intake = self.intake
@@ -163,6 +191,8 @@ class Worker:
             return
         polled = member.poll(BATCH, 0 if self.catching_up else POLL_SECONDS)
         if intake and member.assignment is intake.assignment:
+            assert self.field_check
+            self.field_check.see(polled)
             intake.receive(polled)
         else:
             self.intake, self.status.is_sole = None, False
@@ -171,7 +201,7 @@ class Worker:
         """Apply what is newly committed in the journal."""
         assert self.journal
         partition, deadline = self.config.app.journal, self.clock() + FOLD_SECONDS
-        before = fold.engine
+        before, settings, rule = fold.engine, fold.settings, fold.rule
         try:
             while self.clock() < deadline and (polled := self.journal.poll(64, timeout)):
                 for message in polled[partition]:
@@ -181,8 +211,13 @@ class Worker:
             self._forget(fold=True)
             raise OutOfRange("the journal no longer holds what this worker needs next") from None
         fold.position = max(fold.position, self.journal.position(partition))
-        if (engine := self._engine(fold)) is not before:
-            log.info("rolled back to a model of %d examples", engine.model.core.examples)
+        engine = self._engine(fold)
+        if fold.rule != rule:
+            log.info("upgraded to learning rule %d", fold.rule)
+        elif engine is not before:
+            log.info("rolled back to a model of %d examples", engine.stats()["examples"])
+        elif fold.settings != settings:
+            log.info("the settings have changed, at model version %d", engine.version)
 
     def _settle(self, fold: Fold) -> bool:
         """Give the batches that were learned ahead a moment to come back from the journal."""
@@ -202,45 +237,32 @@ class Worker:
             # This settles the id's last transaction, whether it is open or its outcome unknown.
             self.producer = self.producer or self.client.producer(self.id)
             self.catching_up = assignment, self.client.offsets([journal], END)[journal]
-        elif fold.position >= self.catching_up[1]:
+        elif fold.position < self.catching_up[1]:
+            self.status.journal_lag = self.catching_up[1] - fold.position
+        elif fold.rule < RULE:
+            self._upgrade(fold)
+        else:
             self.intake = self._seek(member, assignment, fold)
             self.catching_up, self._survey_at = None, 0
-        else:
-            self.status.journal_lag = self.catching_up[1] - fold.position
+
+    def _upgrade(self, fold: Fold) -> None:
+        """Seal the journal, and on the next turn offer this worker's state at the seal to all.
+
+        It has joined the group by now, so no old worker learns ahead of the seal any more.
+        """
+        is_sealed = fold.sealed_for == RULE
+        change = Upgrade(RULE, to_bytes(fold.capture())) if is_sealed else Seal(RULE)
+        self._forget(producer=True)
+        transactions.commit_state(self.client, self.config.app, change, self.id)
 
     def _seek(self, member: Member, assignment: Assignment, fold: Fold) -> Intake:
-        topics = self._topics(fold)
-        everything, owned = startup.partitions_of(topics), sorted(assignment.partitions)
-        committed = member.committed(owned)
-        check_same_journal(self.config.app, fold.journal_id, committed)
-        firsts, lasts = self.client.offsets(owned, START), self.client.offsets(owned, END)
-        starts = {
-            p: starting_point(
-                self.config,
-                p,
-                topics[p[0]],
-                range(firsts[p], lasts[p]),
-                committed.get(p),
-                fold.progress.get(p),
-            )
-            for p in owned
-        }
-        ends = self.client.offsets(everything, STABLE_END)
-        intake = Intake(self.config, member, assignment, fold, starts, ends)
-        self.status.is_sole = assignment.partitions == set(everything)
-        log.info("serving %d of %d partitions", len(owned), len(everything))
+        layout = look(self.client, self.config, fold.journal_id)
+        owned = sorted(p for p in assignment.partitions if p[0] not in layout.absent)
+        starts, blocked = starting_points(self.client, self.config, member, fold, layout, owned)
+        intake = Intake(self.config, member, assignment, fold, starts, layout, blocked)
+        self.status.is_sole = set(owned) == layout.ends.keys() and assignment is not self._shared_in
+        log.info("serving %d of %d partitions", len(owned), len(layout.ends))
         return intake
-
-    def _topics(self, fold: Fold) -> dict[str, Topic]:
-        """The input and the labels, by fresh metadata."""
-        app = self.config.app
-        topics = self.client.topics(names := [app.journal[0], *self.config.sources])
-        for name in names:
-            if name not in topics:
-                raise Interrupted(f"there is no topic {name}")
-        if topics.pop(app.journal[0]).id != fold.journal_id:
-            raise Stopped(f"topic {app.journal[0]} was deleted and created again: {app.rebuilding}")
-        return topics
 
     def _work(self, intake: Intake, fold: Fold) -> KafkaFailure | None:
         """One transaction. Returns the failure of a decoder that cut it short."""
@@ -248,9 +270,15 @@ class Worker:
         batch_id, learn_ahead = os.urandom(16), self.status.is_sole and self.config.learn
         try:
             engine = self._engine(fold)
+            omits_labels = unread.omits_labels(self.config, engine.settings)
+            marks = list(self._marks(intake, fold, omits_labels).items())
+            if learn_ahead:
+                fold.mark_unread(marks)
             results, taken = intake.score(engine, learn_ahead)
-            self.id_check.see(results, engine.settings)
-            if not (news := intake.news()):
+            absent = {(topic, 0): reason for topic, reason in intake.absent.items()}
+            self.reporter.watch(engine, intake.blocked | absent, omits_labels)
+            batch = Batch(intake.news(), results.entries, marks)
+            if not batch.progress and not marks:
                 return results.interruption
             if learn_ahead:
                 fold.ahead.append(batch_id)
@@ -260,7 +288,7 @@ class Worker:
                 fold.journal_id,
                 batch_id,
                 results,
-                news,
+                batch,
                 intake.assignment.membership,
             )
         except KafkaFailure:
@@ -269,15 +297,24 @@ class Worker:
         self.reporter.committed(results, taken)
         return results.interruption
 
+    def _marks(self, intake: Intake, fold: Fold, omits_labels: bool) -> unread.Marks:
+        marks = unread.own_marks(intake, fold)
+        # Only once, so that two workers with different options do not undo each other's for ever.
+        if self._marked_for != (intake, omits_labels):
+            self._marked_for = intake, omits_labels
+            marks |= unread.ownerless_marks(self.config, intake, fold, omits_labels)
+        return marks
+
     def _survey(self, intake: Intake, fold: Fold) -> None:
         """Look at the topics. An idle worker learns in no other way that the cluster is away."""
+        topics, ends, journal_end, absent = look(self.client, self.config, fold.journal_id)
         self._survey_at = self.clock() + SURVEY_SECONDS
-        topics, journal = self._topics(fold), self.config.app.journal
-        for progress in intake.progress.values():
-            if progress.topic_id != topics[progress.topic].id:
-                raise OutOfRange(f"topic {progress.topic} was deleted and created again")
-        ends = self.client.offsets([journal, *startup.partitions_of(topics)], STABLE_END)
-        journal_end = ends.pop(journal)
+        if absent.keys() != intake.absent.keys() or not all(
+            same_topic(at.topic_id, topics[at.topic].id) and at.partition in ends
+            for at in intake.progress.values()
+        ):
+            self._forget()  # to seek again, among the topics as they are now
+            return
         self.status.journal_lag = max(0, journal_end - fold.position)
         if fold.position >= self._fold_to:
             self._fold_to = journal_end
@@ -285,7 +322,13 @@ class Worker:
         intake.renew(ends)
 
     def _takes_snapshots(self) -> bool:
-        return self.intake is not None and (self.config.input, 0) in self.intake.progress
+        return self.intake is not None and (min(self.config.inputs), 0) in self.intake.progress
+
+    def _leave(self) -> None:
+        if self.member:
+            leaving, self.member = self.member, None
+            with suppress(KafkaFailure):
+                leaving.close()
 
     def _forget(self, producer: bool = False, fold: bool = False) -> None:
         """Drop the records in hand, so that Kafka is asked again what was committed."""
@@ -315,9 +358,7 @@ class Worker:
         if (fold := self.fold) is None:
             return
         with suppress(KafkaFailure, Overtaken):
-            if self.member:  # first, so that the others take over meanwhile
-                leaving, self.member = self.member, None
-                leaving.close()
+            self._leave()  # first, so that the others take over meanwhile
             self._follow(fold, 0)
             if self._settle(fold):
                 if self._takes_snapshots() and fold.unsaved_bytes:

@@ -149,9 +149,15 @@ def label_notices(replay: Replay, summary: Summary, early_labels: int) -> Iterat
 
 def wait_notices(replay: Replay, summary: Summary) -> Iterator[str]:
     settings, span = replay.engine.settings, replay.engine.stream_time
+    if future := replay.engine.future_times:
+        yield f"{future:,} records are dated over a day past the present, and moved no clock"
+    if withheld := summary["counts"]["withheld"]:
+        yield f"{withheld:,} events were not learned as the default label: their labels were lost"
     if settings.default_label is None or not summary["waiting"]:
         return
-    if not summary["counts"]["expired"]:
+    if replay.engine.stats()["defaults_held"]:
+        yield "the labels stopped, or stopped finding their events, so the last defaults were held"
+    elif not summary["counts"]["expired"]:
         if span > 0:
             cause = (
                 f"the log spans {days(span)}, and --label-wait is {days(settings.label_wait)}. "

@@ -14,7 +14,8 @@ cdef double LONGEST_SKEW
 cdef class Engine:
     cdef readonly object model, settings
     cdef public object observer, present
-    cdef readonly long long stored_rule, future_times
+    cdef public long long stored_rule
+    cdef readonly long long future_times
     cdef double last_present
     cdef cython.pymutex lock
     cdef Parser parser

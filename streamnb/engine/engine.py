@@ -14,7 +14,6 @@ from ..errors import BadInput, show
 from ..models import Model, from_state
 from .counts import Counts
 from .entry import Entry
-from .handover import take_over
 from .kept import Kept
 from .learner import Learner
 from .ledger import Ledger
@@ -59,7 +58,6 @@ class Engine:
         self.reason_count = self.settings.reasons
         self.learner = Learner(model, self.settings)
         self.life = LifeCycle(self.learner, self.settings)
-        take_over(model)
         self.observer: Callable[[Scored], object] | None = None
         self.present: Callable[[], float] | None = None  # the wall clock, such as `time.time`
         self.last_present = -math.inf

@@ -41,7 +41,7 @@ class WatchState(msgspec.Struct, frozen=True):
     cause: Literal["stalled", "unjoined"] | None = None
     is_open: bool = False
     broken_at: Amount = 0.0
-    lost: tuple[tuple[Finite, Finite], ...] = ()  # spans of events whose labels never came
+    lost: list[tuple[Finite, Finite]] = []  # spans of events whose labels never came
 
 
 class Ledger(msgspec.Struct, frozen=True):

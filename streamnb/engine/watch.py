@@ -31,7 +31,26 @@ STALLED, UNJOINED = "stalled", "unjoined"
 
 
 class LabelWatch:
-    """`now` is stream time throughout. The attributes are those of `WatchState`."""
+    """`now` is stream time throughout. `WatchState` explains the attributes."""
+
+    joins: float
+    events: float
+    labels: float
+    delay: float
+    delays: float
+    lull: float
+    joined_at: float
+    quiet_events: float
+    quiet_labels: float
+    short_by_events: float
+    short_by_labels: float
+    sound_at: float
+    due_by_events: float
+    due_by_labels: float
+    arrived: float
+    cause: str | None
+    is_open: bool
+    broken_at: float
 
     def __init__(self, state: WatchState) -> None:
         for name in WatchState.__struct_fields__:
@@ -40,10 +59,11 @@ class LabelWatch:
 
     def to_state(self) -> WatchState:
         values = {name: getattr(self, name) for name in WatchState.__struct_fields__}
-        return WatchState(**values | {"lost": tuple(self.lost)})
+        values["lost"] = list(self.lost)
+        return WatchState(**values)
 
     def joins_per_event(self) -> float:
-        return (self.joins + 1) / (self.events + PRIOR_EVENTS)
+        return (self.joins + 1) / (self.events + PRIOR_EVENTS / (self.joins + 1))
 
     def see_event(self) -> None:
         expected = self.joins_per_event()
@@ -81,7 +101,7 @@ class LabelWatch:
         self.joins = self.joins * fading + 1
         self.events = self.events * fading + self.quiet_events
         self.labels = max(self.labels * fading + self.quiet_labels, self.joins)
-        self.lull *= fading
+        self.lull = min(self.lull, wait / 4) * fading
         if not self.is_open and self.delays > 0:
             self.lull = max(self.lull, now - self.joined_at)
 

@@ -19,6 +19,7 @@ from prometheus_client.registry import Collector
 
 import streamnb
 
+from ..reporter import BROKEN_LABELS
 from ..status import Status
 from .health import is_ready
 from .latency import Latency
@@ -59,6 +60,13 @@ class WorkerMetrics(Collector):
         for (topic, number), offsets in status.lag.items():
             lag.add_metric([topic, str(number)], offsets)
         yield lag
+        blocked = GaugeMetricFamily(
+            "streamnb_blocked_partitions", "Labels that wait.", labels=["topic", "partition"]
+        )
+        for topic, number in status.blocked:
+            blocked.add_metric([topic, str(number)], 1)
+        yield blocked
+        yield counter("future_times", "Records dated far past the present.", status.future_times)
         yield gauge("journal_lag_offsets", "Journal offsets not yet applied.", status.journal_lag)
         yield counter("snapshot_failures", "Snapshots not stored.", status.snapshot_failures)
         if (taken_at := status.snapshot_at) is not None:
@@ -78,6 +86,9 @@ class WorkerMetrics(Collector):
         )
         yield counter("expired_events", "Events whose label never came.", counts["expired"])
         yield counter("label_outcomes", "What became of labels and events.", counts, "outcome")
+        causes = {cause: cause == stats["broken_labels"] for cause in BROKEN_LABELS}
+        yield gauge("labels_broken", "1 while labels do not reach events.", causes, "cause")
+        yield gauge("defaults_held", "1 while no default is learned.", stats["defaults_held"])
         yield gauge("recent_accuracy", "Over recent labels.", stats["recent_accuracy"])
         yield gauge("recent_log_loss", "Over recent labels.", stats["recent_log_loss"])
         classes = stats["classes"]

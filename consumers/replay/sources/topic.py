@@ -9,6 +9,7 @@ from contextlib import closing
 from typing import NamedTuple
 
 from ...kafka.config import Decoder
+from ...kafka.journal import Progress
 from ...kafka.port import STABLE_END, START, Client, Message, Partition, Reader
 from ...kafka.reading import read_range
 from ..batch import Batch, Envelope
@@ -61,6 +62,7 @@ class TopicRange:
                     f"{first[p] - self.starts[p]:,} offsets of the range are gone: "
                     "give a later --from"
                 )
+        self.read_until = [Progress(*p, found[topic].id, self.ends[p], None) for p in partitions]
         self.size = sum(max(self.ends[p] - self.starts[p], 0) for p in partitions)
         self.done = 0
 

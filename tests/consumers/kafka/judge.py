@@ -33,7 +33,19 @@ def fresh_fold(messages):
     """The engine of a whole journal without rollbacks, by none of the worker's short cuts."""
     first, *rest = changes_in(messages)
     engine = engine_in(first.snapshot)
+    unread, kinds = {}, list(map(type, rest))
+    if journal.Upgrade in kinds:  # the first one's state stands for all before the first seal
+        engine = engine_in(rest[kinds.index(journal.Upgrade)].snapshot)
+        engine.count_change()
+        for change in rest[: (seal := kinds.index(journal.Seal))]:
+            unread |= dict(getattr(change, "unread", ()))
+        rest = rest[seal:]
     for change in rest:
+        if isinstance(change, journal.Configure):
+            engine.configure(**change.changes)
+            engine.count_change()
+        unread |= dict(getattr(change, "unread", ()))
+        engine.await_unread_labels(any(unread.values()))
         for entry in getattr(change, "entries", ()):
             engine.apply(decode_entry(entry))
     return engine
@@ -41,8 +53,8 @@ def fresh_fold(messages):
 
 def source_of(message):
     """The position that a prediction or a dead letter answers."""
-    if message.headers:
-        headers = {name: value.decode() for name, value in message.headers}
+    if "streamnb.offset" in dict(message.headers):
+        headers = {name: value.decode() for name, value in message.headers if "streamnb." in name}
         names = ("topic", "partition", "offset")
         topic, partition, offset = (headers[f"streamnb.{name}"] for name in names)
         return topic, int(partition), int(offset)
@@ -74,5 +86,6 @@ def assert_same_as_replay(predictions, inputs):
 
 def assert_learned_once(engine, labels):
     stats = engine.stats()
-    assert stats["examples"] == labels, f"learned {stats['examples']} of {labels}"
-    assert stats["counts"]["repeated_labels"] == stats["counts"]["repeated_events"] == 0
+    assert labels in (None, stats["examples"]), f"learned {stats['examples']} of {labels}"
+    assert stats["counts"]["repeated_events"] == 0
+    assert stats["counts"]["repeated_labels"] <= stats["counts"]["defaulted"]  # a label may agree

@@ -1,7 +1,11 @@
 """Real workers on the in-memory cluster, stepped by the test."""
 
 import json
+from unittest import mock
 
+from click.testing import CliRunner
+
+from streamnb.consumers.cli import cluster, main
 from streamnb.consumers.cli.choices import Choices
 from streamnb.consumers.cli.options import EngineOptions
 from streamnb.consumers.kafka.app import App
@@ -17,6 +21,15 @@ def choices(model="gaussian", load=None, model_settings=None, **settings):
     return Choices(EngineOptions(model, load, model_settings or {}, settings))
 
 
+def run(rig, name, *arguments, status=0):
+    """Runs a command against the rig's cluster, and gives all that it printed."""
+    named = ["--bootstrap-servers", "fake", *(["--app", "app"] if name != "replay" else [])]
+    with mock.patch.object(cluster.Cluster, "connect", return_value=rig.client):
+        result = CliRunner().invoke(main, [name, *named, *map(str, arguments)])
+    assert result.exit_code == status, (result.output, result.exception)
+    return result.output
+
+
 class Rig:
     def __init__(self, partitions=1, labels=0, **config):
         self.cluster = Cluster()
@@ -30,7 +43,11 @@ class Rig:
         self.events = self.labels = 0
 
     def start(self, hook=None, background=lambda job: job(), **config):
-        config = Config(**{"app": APP, "input": "in", "output": "out"} | self.config | config)
+        given = {"app": APP, "input": "in", "output": "out"} | self.config | config
+        for one, several in (("input", "inputs"), ("labels", "labels")):
+            names = given.pop(one)
+            given[several] = tuple(names.split(",")) if names else ()
+        config = Config(**given)
         client = self.cluster.client(hook)
         worker = Worker(client, config, clock=lambda: self.cluster.now, background=background)
         self.workers.append(worker)
@@ -57,13 +74,15 @@ class Rig:
         self.stop(worker)
         return worker
 
-    def send(self, value, topic="in", partition=0, key=None, timestamp=None, answered=None):
+    def send(
+        self, value, topic="in", partition=0, key=None, timestamp=None, answered=None, headers=()
+    ):
         if topic == "in" if answered is None else answered:
             offset = len(self.cluster.logs[topic, partition].entries)
             self.answerable.append((topic, partition, offset))
         producer = self.client.producer()
         data = json.dumps(value).encode() if isinstance(value, dict) else value
-        producer.send(topic, key, data, partition=partition, timestamp=timestamp)
+        producer.send(topic, key, data, headers, partition=partition, timestamp=timestamp)
         producer.flush()
 
     def feed(self, count):
@@ -88,10 +107,10 @@ class Rig:
         message = self.messages(APP.snapshots[0])[-1]
         message.value = message.value[:-1] + bytes([message.value[-1] ^ 1])
 
-    def verdict(self):
+    def verdict(self, may_expire=False):
         judge.assert_each_once(self.messages("out") + self.dead_letters(), self.answerable)
         engine = judge.fresh_fold(self.messages(APP.journal[0]))
-        judge.assert_learned_once(engine, self.labels)
+        judge.assert_learned_once(engine, None if may_expire else self.labels)
         for worker in self.workers:
             assert worker.fold.engine.digest() == engine.digest(), "a worker has diverged"
         return engine

@@ -5,18 +5,21 @@ call while the rest of the world runs on, and a schedule still repeats exactly.
 """
 
 import random
+from contextlib import nullcontext
 
 from greenlet import getcurrent, greenlet
 
 from streamnb.consumers.kafka import port
 from streamnb.consumers.kafka.app import Stopped
-from streamnb.consumers.kafka.journal import Batch
+from streamnb.consumers.kafka.config import Decoder
+from streamnb.consumers.kafka.journal import Batch, Configure
 from streamnb.consumers.kafka.restore import restore
 from streamnb.consumers.kafka.transactions import commit_state
-from streamnb.engine import Engine, encode_entry
+from streamnb.engine import Engine, decode_record, encode_entry
 from streamnb.models import GaussianNB
 from tests.consumers.kafka import judge
-from tests.consumers.kafka.rig import APP, Rig
+from tests.consumers.kafka.older import as_older
+from tests.consumers.kafka.rig import APP, Rig, choices
 
 # Faults strike more often where the protocol is most delicate.
 DELICATE = {
@@ -48,11 +51,14 @@ class Strand:
         if process.world.rig.cluster.now < self.wakes_at or process not in process.world.processes:
             return
         try:
-            self.call.switch()
+            with as_older() if process.is_older else nullcontext():
+                self.call.switch()
         except Killed:
             process.end()
         except Stopped as reason:
-            if "newer worker" not in str(reason):
+            if "newer worker" not in str(reason) and not (
+                process.is_older and "upgrade streamnb" in str(reason)
+            ):
                 raise
             process.end()
 
@@ -60,6 +66,8 @@ class Strand:
 class Process:
     def __init__(self, world, instance):
         self.world, self.jobs, self.is_ending = world, [], False
+        # Around an upgrade, both releases are started for a while.
+        self.is_older = world.turns + world.random.randrange(50) < world.upgrade_at
         self.loop, self.background = Strand(self), Strand(self)
         self.worker = world.rig.start(self.hook, self.jobs.append, instance=instance)
 
@@ -124,9 +132,22 @@ class World:
         self.size = chance.choice([1, 2, 3])
         self.are_named = chance.random() < 0.3
         self.processes, self.unlabelled = [], []
+        self.turns, self.upgrade_at = 0, 0 if self.is_plain else chance.choice([0, 0, 200])
+        # With a short wait and a default label, what is learned depends on when labels are held.
+        self.expires, self.are_labels_readable = shape[1] and chance.random() < 0.3, True
+        if self.expires:
+            self.rig.config["blueprint"] = choices(label_wait=20, default_label="a")
+        self.rig.config["decoders"] = lambda topic: (
+            Decoder(self.decode_label) if topic == "labels" else Decoder()
+        )
+
+    def decode_label(self, value, headers):
+        if not self.are_labels_readable:
+            raise port.Interrupted("the registry is away")
+        return decode_record(value)
 
     def run(self):
-        for _ in range(400):
+        for self.turns in range(400):
             self.turn()
             self.rig.cluster.advance(self.random.random() * 0.6)
 
@@ -150,6 +171,13 @@ class World:
             cluster.groups[APP.name].offsets.clear()  # as after a week without members
         elif 0.96 < roll <= 0.97 and not self.is_plain and self.rig.messages("out"):
             self.intrude()
+        elif 0.95 < roll <= 0.96 and not self.is_plain and self.rig.messages("out"):
+            change = Configure(
+                {"label_wait": chance.uniform(10, 30) * (1 if self.expires else 1e4)}
+            )
+            commit_state(self.rig.client, APP, change, "outsider")
+        elif 0.93 < roll <= 0.95:
+            self.are_labels_readable = not self.are_labels_readable
         for process in chance.sample(self.processes, len(self.processes)):
             if chance.random() < 0.8:
                 process.turn()
@@ -168,9 +196,12 @@ class World:
             rig.send({"id": number, "label": judge.label_of(number)}, "labels", partition)
             rig.labels += 1
         elif roll < 0.7 and rig.config["labels"]:
-            rig.send(judge.event(rig.events, id=rig.events), partition=partition)
-            self.unlabelled.append(rig.events)
-            rig.events += 1
+            is_misdated = chance.random() < 0.1
+            for _ in range(6 if is_misdated else 1):
+                event = judge.event(rig.events, id=rig.events)
+                rig.send(event, partition=partition, timestamp=is_misdated * 4 * 10**12)
+                self.unlabelled.append(rig.events)
+                rig.events += 1
         else:
             rig.feed(chance.randint(1, 3))
 
@@ -182,9 +213,9 @@ class World:
 
     def calm_down(self):
         """No more faults. All that was sent must now be taken in, in bounded time."""
-        self.risk = 0
+        self.risk, self.are_labels_readable = 0, True
         for _ in range(160):
-            if not self.processes:
+            if all(process.is_older for process in self.processes):
                 self.processes.append(Process(self, None))
             for process in list(self.processes):
                 process.turn()
@@ -195,7 +226,8 @@ def simulate(seed):
     world = World(seed)
     world.run()
     world.calm_down()
-    engine = world.rig.verdict()
+    engine = world.rig.verdict(world.expires)
+    assert engine.broken_labels != "unread", "labels still wait"
     if world.is_plain:
         judge.assert_same_as_replay(world.rig.messages("out"), world.rig.messages("in"))
     assert restore(world.rig.client, APP).engine.digest() == engine.digest(), "a bad snapshot"

@@ -67,7 +67,7 @@ def test_a_stop_leaves_a_snapshot_and_the_group():
     rig = Rig()
     rig.feed(5)
     rig.serve()
-    assert last_snapshot(rig.client, APP).digest() == rig.verdict().digest()
+    assert last_snapshot(rig.client, APP).engine.digest() == rig.verdict().digest()
     assert rig.cluster.groups["app"].members == []
 
 

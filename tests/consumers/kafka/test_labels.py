@@ -109,7 +109,7 @@ def test_a_new_app_whose_events_have_no_ids_stops_before_it_commits():
     for number in range(1000):
         rig.send(judge.event(number, payment=number))
     rig.start()
-    with pytest.raises(Stopped, match="none of the first 1,000 events has an id in the field 'id'"):
+    with pytest.raises(Stopped, match="none of 1,000 events in in has the field 'id', which --id"):
         rig.run()
     assert rig.predictions() == []
 

@@ -1,28 +1,13 @@
 """--load, --no-learn, export and rollback, on the in-memory cluster."""
 
 import pytest
-from click.testing import CliRunner
 
 from streamnb import Engine, GaussianNB, load, save
-from streamnb.consumers.cli import main
-from streamnb.consumers.cli.cluster import Cluster
 from streamnb.consumers.kafka.app import Stopped
 from streamnb.consumers.kafka.restore import restore
 from streamnb.snapshot import digest
 from tests.consumers.kafka import judge
-from tests.consumers.kafka.rig import APP, Rig, choices
-
-
-@pytest.fixture
-def run(monkeypatch):
-    def run(rig, name, *arguments, status=0):
-        monkeypatch.setattr(Cluster, "connect", lambda _: rig.client)
-        named = ["--bootstrap-servers", "fake", "--app", "app"]
-        result = CliRunner().invoke(main, [name, *named, *map(str, arguments)])
-        assert result.exit_code == status, (result.output, result.exception)
-        return result.stderr
-
-    return run
+from tests.consumers.kafka.rig import APP, Rig, choices, run
 
 
 def trained(path, count):
@@ -82,7 +67,7 @@ def test_a_threshold_belongs_to_the_worker_that_was_given_it():
         assert rig.predictions()[-1]["prediction"] == expected
 
 
-def test_export_has_all_that_is_committed(run, tmp_path):
+def test_export_has_all_that_is_committed(tmp_path):
     rig = Rig()
     rig.feed(5)
     rig.serve()
@@ -94,7 +79,7 @@ def test_export_has_all_that_is_committed(run, tmp_path):
     assert "5 examples" in run(rig, "export", tmp_path / "older", "--last-snapshot")
 
 
-def test_an_app_that_does_not_exist_is_named(run, tmp_path):
+def test_an_app_that_does_not_exist_is_named(tmp_path):
     path = trained(tmp_path / "model", 1)
     for name in ("export", "rollback"):
         assert "check --app app" in run(Rig(), name, path, status=1)
@@ -119,7 +104,7 @@ def test_a_kept_journal_reaches_every_version():
 
 
 @pytest.mark.parametrize("workers", [1, 2])
-def test_a_rollback_takes_back_labels_and_keeps_the_place(run, tmp_path, workers):
+def test_a_rollback_takes_back_labels_and_keeps_the_place(tmp_path, workers):
     rig = Rig(2, 1)
     for _ in range(workers):
         rig.start()
@@ -152,7 +137,7 @@ def test_a_rollback_takes_back_labels_and_keeps_the_place(run, tmp_path, workers
     judge.assert_each_once(rig.messages("out"), rig.answerable)
 
 
-def test_a_rollback_never_turns_a_reported_event_into_the_default(run, tmp_path):
+def test_a_rollback_never_turns_a_reported_event_into_the_default(tmp_path):
     rig = Rig(1, 1, blueprint=choices(default_label="fine"))
     rig.serve()
     run(rig, "export", tmp_path / "empty")
@@ -165,7 +150,7 @@ def test_a_rollback_never_turns_a_reported_event_into_the_default(run, tmp_path)
     assert (engine.keeps("1"), engine.keeps("2")) == (False, True)
 
 
-def test_a_rollback_to_the_present_changes_only_the_settings_given(run, tmp_path):
+def test_a_rollback_to_the_present_changes_only_the_settings_given(tmp_path):
     rig = Rig(blueprint=choices(ignore=["y"]))
     rig.send(judge.event(1, id=1))
     rig.send(judge.event(2, id=2, label="a"))
@@ -176,7 +161,7 @@ def test_a_rollback_to_the_present_changes_only_the_settings_given(run, tmp_path
     assert (engine.digest(), engine.settings.ignore) == (load(now).digest(), ("y",))
 
 
-def test_a_rollback_between_two_batches_of_a_sole_worker(run, tmp_path):
+def test_a_rollback_between_two_batches_of_a_sole_worker(tmp_path):
     rig, pending = Rig(), []
     worker = rig.start(lambda call: pending.pop()() if call == "begin" and pending else None)
     rig.feed(5)

@@ -42,6 +42,7 @@ def test_a_prediction_is_one_json_value_under_the_events_key():
         "probabilities": pytest.approx({"a": 30 / 41, "b": 11 / 41}),
         "model_version": 2,
         "source": {"topic": "in", "partition": 0, "offset": 2},
+        "app": "app",
     }
 
 
@@ -136,12 +137,12 @@ def test_a_steady_minority_of_dead_letters_is_no_flood():
 def test_a_decoder_that_cannot_work_yet_is_retried(time):
     is_down = True
 
-    def decode(value):
+    def decode(value, headers):
         if value.startswith(b"!") and is_down:
             raise port.Interrupted("the registry is away")
         return SKIP if value == b"skip" else decode_record(value.removeprefix(b"!"))
 
-    decoder = Decoder(decode, bytes.upper)
+    decoder = Decoder(decode, lambda key, headers: key.upper())
     rig = Rig(decoders=lambda _: decoder, blueprint=choices(time=time, id_from_key=True))
     rig.feed(2)
     rig.send(b"!" + json.dumps(judge.event(9)).encode(), key=b"k")

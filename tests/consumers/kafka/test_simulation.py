@@ -4,7 +4,7 @@ import logging
 
 import pytest
 
-from streamnb.consumers.kafka import port, snapshots, worker
+from streamnb.consumers.kafka import port, positions, reading, snapshots, worker
 from streamnb.consumers.kafka.app import Stopped
 from streamnb.consumers.kafka.fold import Fold
 from streamnb.consumers.kafka.intake import Intake
@@ -17,7 +17,8 @@ QUICK_SHARE = 100
 
 
 @pytest.fixture(autouse=True)
-def quiet(caplog):
+def quiet(caplog, monkeypatch):
+    monkeypatch.setattr(reading, "PATIENCE_SECONDS", 1)  # nothing moves here while a read waits
     caplog.set_level(logging.ERROR, "streamnb")
 
 
@@ -65,10 +66,11 @@ def the_generation_is_not_sent(patch):
 
 def open_transactions_are_not_awaited(patch):
     patch.setattr(worker, "END", port.STABLE_END)
+    patch.setattr(positions, "check_journal", lambda *_: None)  # which would make up for it
 
 
 def the_journal_keeps_no_offsets(patch):
-    wrap(patch, worker, "starting_point", lambda original, *given: original(*given[:-1], None))
+    wrap(patch, positions, "starting_point", lambda original, *given: original(*given[:-1], None))
 
 
 def every_worker_learns_ahead_and_trusts_it(patch):

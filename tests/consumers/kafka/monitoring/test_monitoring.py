@@ -63,7 +63,7 @@ def test_the_metrics_say_what_the_worker_did(watch):
     assert scrape(port)["ready",] == 0
     rig.feed(60)
     for number in range(30):
-        rig.send(judge.event(number, id=number, at=time.time() + number))
+        rig.send(judge.event(number, id=number, at=time.time() - 30 + number))
     rig.send(b"{")
     rig.send(None, key=b"gone")
     rig.run(8)

@@ -1,0 +1,67 @@
+"""`streamnb configure`: change a stored setting of a live app."""
+
+from __future__ import annotations
+
+import click
+import msgspec
+
+from streamnb.engine import Settings
+from streamnb.engine.settings import changed
+from streamnb.errors import BadInput, show
+
+from ..kafka.app import App
+from ..kafka.field_check import FieldCheck, fields_named
+from ..kafka.fold import Fold
+from ..kafka.journal import Configure
+from .changes import changeable_engine, commit_change
+from .cluster import Cluster, app_options
+from .formats import PATIENCE_SECONDS, Formats, format_options
+from .options import EngineOptions, check_classes, engine_options, flag, named_classes
+from .terminal import inert
+
+
+@click.command("configure")
+@app_options
+@format_options
+@engine_options
+def command(cluster: Cluster, app: App, formats: Formats, options: EngineOptions) -> None:
+    """Change how a live app reads records, waits for labels or decides.
+
+    All workers change at one point of the journal, and go on serving. Nothing that was learned is
+    lost. With no change to make, it prints the stored settings.
+    """
+    engine, fold = changeable_engine(cluster, app)
+    for difference in options.model_differences(engine.model):
+        raise BadInput(
+            f"{difference}, and a model's own settings cannot change: train a new model, and "
+            "deploy it with `streamnb rollback`"
+        )
+    check_classes(engine, named_classes(options))
+    settings = changed(fold.settings, options.settings)
+    before, after = msgspec.structs.asdict(fold.settings), msgspec.structs.asdict(settings)
+    changes = {name: value for name, value in after.items() if value != before[name]}
+    if not changes:
+        for name, value in before.items():
+            click.echo(inert(f"{flag(name)} {show(value)}"))
+        click.echo("Nothing was changed", err=True)
+        return
+    check_fields(cluster, formats, fold, settings)
+    commit_change(cluster, app, "configure", Configure(changes))
+    for name, value in changes.items():
+        click.echo(inert(f"{flag(name)} was {show(before[name])}, and is {show(value)}"), err=True)
+
+
+def check_fields(cluster: Cluster, formats: Formats, fold: Fold, settings: Settings) -> None:
+    """Refuses a field that the events do not have, as `serve` does at its start."""
+    old, new = (
+        {**fields_named(s, True), **fields_named(s, False)} for s in (fold.settings, settings)
+    )
+    named = {field: option for field, option in new.items() if old.get(field) != option}
+    topics = {*fold.beginning.inputs, *(topic for topic, _ in fold.progress)}
+    decoders = formats.decoders(cluster, lambda: settings, (), PATIENCE_SECONDS)
+    needed, way_on = ("--id", "--time"), "correct the option"
+    cluster.ask(
+        lambda client: FieldCheck(
+            client, sorted(topics), decoders, settings, named, needed, way_on
+        ).sample()
+    )

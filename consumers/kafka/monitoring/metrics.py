@@ -63,8 +63,9 @@ class WorkerMetrics(Collector):
         blocked = GaugeMetricFamily(
             "streamnb_blocked_partitions", "Labels that wait.", labels=["topic", "partition"]
         )
-        for topic, number in status.blocked:
-            blocked.add_metric([topic, str(number)], 1)
+        waiting = status.blocked
+        for topic, number in status.lag | waiting:
+            blocked.add_metric([topic, str(number)], (topic, number) in waiting)
         yield blocked
         yield counter("future_times", "Records dated far past the present.", status.future_times)
         yield gauge("journal_lag_offsets", "Journal offsets not yet applied.", status.journal_lag)

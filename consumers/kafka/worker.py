@@ -234,8 +234,7 @@ class Worker:
             self.reporter.enter("joining")
         elif self.catching_up is None or self.catching_up[0] is not assignment:
             self.reporter.enter("catching up")
-            # This settles the id's last transaction, whether it is open or its outcome unknown.
-            self.producer = self.producer or self.client.producer(self.id)
+            self._replace_producer()
             self.catching_up = assignment, self.client.offsets([journal], END)[journal]
         elif fold.position < self.catching_up[1]:
             self.status.journal_lag = self.catching_up[1] - fold.position
@@ -245,6 +244,16 @@ class Worker:
             self.intake = self._seek(member, assignment, fold)
             self.catching_up, self._survey_at = None, 0
 
+    def _replace_producer(self) -> None:
+        """This settles the id's last transaction, whether it is open or its outcome unknown.
+
+        It also forgets the group's last coordinator, to which an idle client keeps a dead link.
+        """
+        if spent := self.producer:
+            self.producer = None
+            spent.close()
+        self.producer = self.client.producer(self.id)
+
     def _upgrade(self, fold: Fold) -> None:
         """Seal the journal, and on the next turn offer this worker's state at the seal to all.
 
@@ -252,7 +261,7 @@ class Worker:
         """
         is_sealed = fold.sealed_for == RULE
         change = Upgrade(RULE, to_bytes(fold.capture())) if is_sealed else Seal(RULE)
-        self._forget(producer=True)
+        self._forget()
         transactions.commit_state(self.client, self.config.app, change, self.id)
 
     def _seek(self, member: Member, assignment: Assignment, fold: Fold) -> Intake:
@@ -292,7 +301,7 @@ class Worker:
                 intake.assignment.membership,
             )
         except KafkaFailure:
-            self._forget(producer=True, fold=learn_ahead)
+            self._forget(fold=learn_ahead)
             raise
         self.reporter.committed(results, taken)
         return results.interruption
@@ -330,15 +339,12 @@ class Worker:
             with suppress(KafkaFailure):
                 leaving.close()
 
-    def _forget(self, producer: bool = False, fold: bool = False) -> None:
+    def _forget(self, fold: bool = False) -> None:
         """Drop the records in hand, so that Kafka is asked again what was committed."""
         if self.intake and self.member and self.member.assignment is self.intake.assignment:
             with suppress(KafkaFailure):
                 self.member.read_from({})
         self.intake, self.catching_up, self.status.is_sole = None, None, False
-        if producer and self.producer:
-            spent, self.producer = self.producer, None
-            spent.close()
         if fold:
             self.fold = None
 

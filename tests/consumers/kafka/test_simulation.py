@@ -137,19 +137,31 @@ def a_failed_commit_is_taken_as_aborted(patch):
 
 
 def a_failed_producer_is_kept(patch):
-    def forget(original, self, producer=False, fold=False):
-        original(self, False, fold)
-
-    wrap(patch, Worker, "_forget", forget)
+    wrap(patch, Worker, "_replace_producer", lambda replace, self: self.producer or replace(self))
 
 
 def what_was_learned_ahead_is_kept_after_a_failure(patch):
-    def forget(original, self, producer=False, fold=False):
-        if producer and fold and self.fold.ahead:
-            self.fold.ahead.pop()
-        original(self, producer, fold and not producer)
+    def work(original, self, intake, fold):
+        try:
+            return original(self, intake, fold)
+        except port.Interrupted:
+            if fold.ahead:
+                fold.ahead.pop()
+                self.fold = fold
+            raise
 
-    wrap(patch, Worker, "_forget", forget)
+    wrap(patch, Worker, "_work", work)
+
+
+def each_new_worker_keeps_its_own_state_at_the_seal(patch):
+    def adopt(original, fold, engine):
+        original(fold, fold.engine if fold.sealed_for else engine)
+
+    wrap(patch, Fold, "_adopt", adopt)
+
+
+def no_event_waits_for_unread_labels(patch):
+    patch.setattr(Fold, "mark_unread", lambda *_: None)
 
 
 def a_snapshot_holds_what_was_learned_ahead(patch):
@@ -176,6 +188,8 @@ RULES = [
     a_failed_commit_is_taken_as_aborted,
     a_failed_producer_is_kept,
     what_was_learned_ahead_is_kept_after_a_failure,
+    pytest.param(each_new_worker_keeps_its_own_state_at_the_seal, marks=pytest.mark.chaos),
+    no_event_waits_for_unread_labels,
     a_snapshot_holds_what_was_learned_ahead,
     the_journal_is_pruned_to_the_newest_snapshot,
 ]

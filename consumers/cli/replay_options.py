@@ -11,7 +11,7 @@ from typing import Any
 
 import click
 
-from streamnb.engine.dates import seconds_in_date
+from streamnb.dates import seconds_in_date
 from streamnb.errors import BadInput, show
 
 from ..replay.delay import Delay

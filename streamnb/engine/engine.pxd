@@ -29,8 +29,7 @@ cdef class Engine:
     cdef Outcome predict(self, source, time, key, bint is_label)
     cdef void bound_time(self, Record record)
     cpdef credible_time(self, double time)
-    cdef void explain(self, Outcome outcome)
-    cdef void settle(self, Outcome outcome, bint is_read)
+    cdef void settle(self, Outcome outcome)
     cdef void notify(self, list observed)
 
 @cython.locals(engine=Engine)

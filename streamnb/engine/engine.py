@@ -73,14 +73,9 @@ class Engine:
         `is_label` marks a record from a stream of labels, which carries no features.
         """
         with self.lock:
-            with self.learner.core.lock:
+            with self.learner.steps.lock:
                 outcome = self.predict(record, time, key, is_label)
-                if self.reason_count == 0:
-                    self.settle(outcome, True)
-            if self.reason_count > 0:
-                self.explain(outcome)
-                with self.learner.core.lock:
-                    self.settle(outcome, False)
+                self.settle(outcome)
             observed = self.life.observed
         self.notify(observed)
         return outcome
@@ -89,12 +84,8 @@ class Engine:
         self, record: Any, time: float | None = None, key: Any = None, is_label: bool = False
     ) -> Outcome:
         """Predict, and change nothing. The outcome's `entry` holds the change to be made."""
-        with self.lock:
-            with self.learner.core.lock:
-                outcome = self.predict(record, time, key, is_label)
-            if self.reason_count > 0:
-                self.explain(outcome)
-        return outcome
+        with self.lock, self.learner.steps.lock:
+            return self.predict(record, time, key, is_label)
 
     def apply(self, entry: Entry) -> str | None:
         """Make an entry's change. If the model refuses it, count that and return the reason."""
@@ -103,10 +94,11 @@ class Engine:
         record.weight, record.features = entry.weight, entry.features
         forecast = Forecast.__new__(Forecast)
         forecast.adopt(entry.prediction, entry.classes, entry.scores)
+        forecast.context, record.utc_offset = entry.context, 0.0
         reason = None
         with self.lock:
             self.life.observed = None if self.observer is None else []
-            with self.learner.core.lock:
+            with self.learner.steps.lock:
                 try:
                     self.life.fold(record, forecast, False)
                 except BadInput as error:
@@ -130,9 +122,11 @@ class Engine:
                 record.id = self.life.table.spelling_of(record.id)
             if record.features is None:
                 return new_outcome(SKIPPED if record.label is None else LABEL, record, version)
-            self.learner.read(record.features)
+            self.learner.read_event(record, None)
             outcome = new_outcome(PREDICTED, record, version)
             self.learner.forecast(outcome)
+            if self.reason_count > 0 and outcome.prediction is not None:
+                outcome.reasons = self.learner.reasons(outcome.prediction, self.reason_count)
         except BadInput as error:
             outcome = new_outcome(REJECTED, None, version)
             outcome.reason = str(error)
@@ -151,17 +145,11 @@ class Engine:
         self.last_present = self.present()
         return None if time > self.last_present + LONGEST_SKEW else min(time, self.last_present)
 
-    def explain(self, outcome: Outcome) -> None:
-        if outcome.prediction is not None:
-            outcome.reasons = self.learner.reasons(
-                outcome.features, outcome.prediction, self.reason_count
-            )
-
-    def settle(self, outcome: Outcome, is_read: bool) -> None:
+    def settle(self, outcome: Outcome) -> None:
         self.life.observed = None if self.observer is None else []
         if outcome.record is not None and outcome.changes_state():
             try:
-                self.life.fold(outcome.record, outcome, is_read)
+                self.life.fold(outcome.record, outcome, True)
             except BadInput as error:
                 outcome.adopt(None, (), [])
                 outcome.status, outcome.reason, outcome.reasons = REJECTED, str(error), None
@@ -224,7 +212,7 @@ class Engine:
         with self.lock:
             return {
                 "version": self.life.version,
-                "examples": self.learner.core.examples,
+                "examples": self.learner.steps.examples,
                 "waiting": self.life.table.waiting.count,
                 "labelled_kept": self.life.table.labelled.count,
                 "early_labels": self.life.table.early.count,

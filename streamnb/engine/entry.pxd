@@ -1,6 +1,6 @@
 cimport cython
 
-from ..models.core cimport row_weight
+from ..models.stepwise cimport row_weight
 from ..flatten cimport is_flat
 
 cdef object encode, decode

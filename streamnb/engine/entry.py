@@ -12,10 +12,10 @@ from .packing import UNREADABLE, tagged, untagged
 
 if not cython.compiled:
     from ..flatten import is_flat
-    from ..models.core import row_weight
+    from ..models.stepwise import row_weight
 
 
-class Entry(msgspec.Struct, array_like=True, frozen=True, gc=False):
+class Entry(msgspec.Struct, array_like=True, omit_defaults=True, frozen=True, gc=False):
     """A record in parts, with the prediction that was published for it."""
 
     time: float | None
@@ -26,6 +26,7 @@ class Entry(msgspec.Struct, array_like=True, frozen=True, gc=False):
     prediction: str | None
     classes: tuple[str, ...]
     scores: list[float]
+    context: bytes | None = None
 
 
 encode = msgspec.msgpack.Encoder().encode

@@ -6,6 +6,7 @@ from typing import Any
 
 from ..errors import BadInput
 from ..models import Model
+from ..models.stepwise import steps_of
 from .learner import name_of
 from .values import without_point
 
@@ -21,7 +22,7 @@ def take_over(model: Model) -> None:
                 f"{type(model).__name__} overrides {method}, which an engine never calls: give "
                 "the engine one of streamnb's own models, and change records before it gets them"
             )
-    model.core.classes.name_of = identity_of_label
+    steps_of(model).match_labels_by(identity_of_label)
 
 
 def identity_of_label(label: Any) -> str:

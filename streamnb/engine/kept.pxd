@@ -1,6 +1,6 @@
 cimport cython
 
-from ..models.core cimport row_weight
+from ..models.stepwise cimport row_weight
 from .entry cimport check_forecast
 from .outcome cimport Forecast
 
@@ -29,7 +29,7 @@ cdef class Packer:
     cdef bytes packed_classes
 
     @cython.locals(places=list, values=list, position=Py_ssize_t)
-    cdef void pack_features(self, Kept kept, dict features, double weight)
+    cdef void pack_features(self, Kept kept, dict features, double weight, bytes context)
     @cython.locals(position=Py_ssize_t)
     cdef bint has_last_shape(self, dict features) except -1
     cdef tuple new_shape(self, tuple keys)

@@ -12,7 +12,7 @@ from .outcome import Forecast
 from .packing import DECODER, UNREADABLE, pack
 
 if not cython.compiled:
-    from ..models.core import row_weight
+    from ..models.stepwise import row_weight
     from .entry import check_forecast
 
 # Each cache only saves time and memory, so it is simply emptied when it is full.
@@ -28,7 +28,7 @@ class Kept:
     since: float
     label: str | None
     names: bytes  # the field names, sorted; one object for all events of this shape
-    values: bytes  # their values, then the weight
+    values: bytes  # their values, the weight, then any context of the model
     classes: bytes  # shared, like the names
     forecast: bytes  # a probability for each class, then the prediction
     learned_at: int  # the model's clock once it had learned this one
@@ -71,7 +71,7 @@ class Packer:
         self.classes: tuple[str, ...] = ()
         self.packed_classes = pack([])
 
-    def pack_features(self, kept: Kept, features: Any, weight: float) -> None:
+    def pack_features(self, kept: Kept, features: Any, weight: float, context: Any) -> None:
         """The result is the same whatever the order of the keys."""
         if not self.has_last_shape(features):
             self.keys = tuple(features)
@@ -83,6 +83,8 @@ class Packer:
             values[places[position]] = canonical(value)
             position += 1
         values[position] = canonical(weight)
+        if context is not None:
+            values.append(context)
         kept.values = self.pack_list(values)
 
     def has_last_shape(self, features: Any) -> bool:
@@ -124,6 +126,7 @@ class Packer:
             features, values = blank.copy(), decode(kept.values)
             for index in range(len(names)):
                 features[names[index]] = values[index]
+            forecast.context = values.pop() if type(values[len(values) - 1]) is bytes else None
             return features, row_weight(values.pop())
         except UNREADABLE as error:
             raise BadInput(f"the stored event {show(kept.id)} is damaged: {error}") from None

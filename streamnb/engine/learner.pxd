@@ -1,13 +1,14 @@
 cimport cython
 
-from ..models.core cimport Core
+from ..models.stepwise cimport Stepwise, steps_of
 from .outcome cimport Outcome
+from .records cimport Record
 
 
 @cython.final
 cdef class Learner:
-    cdef object model
-    cdef Core core
+    cdef Stepwise steps
+    cdef bint has_time_field
     cdef dict thresholds, declared, labels_by_name, spellings
     cdef list labels, named
     cdef tuple names, identities
@@ -19,7 +20,8 @@ cdef class Learner:
     cdef bint is_current(self) except -1
     cdef label_named(self, str name)
     cdef void check(self, str name)
-    cdef void read(self, dict features)
+    cdef void read_event(self, Record record, bytes context)
+    cdef void read_waiting(self, dict features, bytes context)
     @cython.locals(best=Py_ssize_t, count=Py_ssize_t, c=Py_ssize_t)
     cdef void forecast(self, Outcome outcome)
     @cython.locals(reached=Py_ssize_t, free=Py_ssize_t, c=Py_ssize_t)
@@ -27,4 +29,4 @@ cdef class Learner:
     cdef Py_ssize_t likelier(self, Py_ssize_t c, Py_ssize_t other, Py_ssize_t likeliest) except -1
     cdef void learn(self, str name, double weight)
     cdef void unlearn(self, str name, double weight, long long learned_at)
-    cdef dict reasons(self, features, str name, Py_ssize_t count)
+    cdef dict reasons(self, str name, Py_ssize_t count)

@@ -7,14 +7,20 @@ from __future__ import annotations
 
 from typing import Any
 
+import cython
 import msgspec
 
 from ..errors import BadInput, show
 from ..limits import MAX_LABEL_CHARACTERS
 from ..models import Model
+from ..models.explanation import explain
 from .outcome import Outcome
+from .records import Record
 from .settings import Settings
 from .values import text_of, without_point
+
+if not cython.compiled:
+    from ..models.stepwise import steps_of
 
 NO_CLASS = "the model has learned no label yet"
 ONE_CLASS = "the model has learned only one class so far"
@@ -22,11 +28,10 @@ ONE_CLASS = "the model has learned only one class so far"
 
 class Learner:
     def __init__(self, model: Model, settings: Settings) -> None:
-        self.model = model
-        self.core = model.core
+        self.steps = steps_of(model)
         self.labels: list[Any] = []
         self.names: tuple[str, ...] = ()
-        priors = self.core.settings["priors"]
+        priors = model.priors
         # A class that has a prior must be learned under that very key, be it 1 or True.
         self.declared = {name_of(key): key for key in priors} if isinstance(priors, dict) else {}
         self.labels_by_name: dict[str, Any] = {}
@@ -35,6 +40,7 @@ class Learner:
 
     def configure(self, settings: Settings) -> None:
         self.thresholds = {without_point(name): p for name, p in settings.thresholds.items()}
+        self.has_time_field = settings.time is not None
         self.named = [settings.default_label or "", *(settings.classes or ()), *self.declared]
         self.note_spellings()
 
@@ -54,7 +60,7 @@ class Learner:
         """Follow the model's classes, which can be any Python values if it was trained directly."""
         if self.is_current():
             return
-        labels = list(self.core.classes.labels)
+        labels = list(self.steps.labels())
         by_name: dict[str, Any] = {}
         for label in labels:
             name = name_of(label)
@@ -68,10 +74,11 @@ class Learner:
         self.note_spellings()
 
     def is_current(self) -> bool:
-        if len(self.labels) != self.core.classes.count:
+        labels = self.steps.labels()
+        if len(self.labels) != len(labels):
             return False
         for c in range(len(self.labels)):  # noqa: SIM110
-            if self.labels[c] is not self.core.classes.labels[c]:
+            if self.labels[c] is not labels[c]:
                 return False
         return True
 
@@ -83,22 +90,34 @@ class Learner:
     def check(self, name: str) -> None:
         """Refuses a label that the model would not learn."""
         if name not in self.labels_by_name:
-            self.core.classes.check_new([self.label_named(name)])
+            self.steps.check_label(self.label_named(name))
 
-    def read(self, features: Any) -> None:
-        self.core.read(features)
+    def read_event(self, record: Record, context: bytes | None) -> None:
+        """One that has just come. `context` is that of its prediction, if it has had one."""
+        self.steps.read(record.features)
+        # A message's timestamp stays out, so that a log without them gives the live model.
+        if self.has_time_field and record.time is not None:
+            self.steps.set_time(record.time, record.utc_offset)
+        if context is not None:
+            self.steps.recall(context, False)
+
+    def read_waiting(self, features: Any, context: bytes | None) -> None:
+        self.steps.read(features)
+        if context is not None:
+            self.steps.recall(context, True)
 
     def forecast(self, outcome: Outcome) -> None:
         """Predict the row that was just read."""
+        outcome.context = self.steps.context()
         count = len(self.names)
         if count < 2:
             # Certainty about the only class seen would, say, block every payment.
             outcome.reason = ONE_CLASS if count else NO_CLASS
             return
-        best = self.core.predict()
+        best = self.steps.predict()
         scores = outcome.scores
         for c in range(count):
-            scores.append(float(self.core.probabilities[c]))
+            scores.append(float(self.steps.probabilities[c]))
         if self.thresholds:
             best = self.decide(best)
         outcome.prediction = self.names[best]
@@ -112,24 +131,24 @@ class Learner:
             threshold = self.thresholds.get(self.identities[c])
             if threshold is None:
                 free = self.likelier(c, free, likeliest)
-            elif self.core.probabilities[c] >= threshold:
+            elif self.steps.probabilities[c] >= threshold:
                 reached = self.likelier(c, reached, likeliest)
         return reached if reached >= 0 else free if free >= 0 else likeliest
 
     def likelier(self, c: int, other: int, likeliest: int) -> int:
         if other < 0 or c == likeliest:
             return c
-        return c if self.core.probabilities[c] > self.core.probabilities[other] else other
+        return c if self.steps.probabilities[c] > self.steps.probabilities[other] else other
 
     def learn(self, name: str, weight: float) -> None:
-        self.core.learn(self.label_named(name), weight)
+        self.steps.learn(self.label_named(name), weight)
 
     def unlearn(self, name: str, weight: float, learned_at: int) -> None:
-        self.core.unlearn(self.label_named(name), weight, self.core.clock - learned_at)
+        self.steps.unlearn(self.label_named(name), weight, self.steps.clock - learned_at)
 
-    def reasons(self, features: Any, name: str, count: int) -> dict[str, float]:
-        """The terms that speak most for the class, as log odds. Takes the model's lock itself."""
-        shares = self.model.explain_one(features, self.labels_by_name[name]).shares
+    def reasons(self, name: str, count: int) -> dict[str, float]:
+        """The terms that speak most for the class, in the record just read, as log odds."""
+        shares = explain(self.steps, self.labels_by_name[name], None).shares
         ranked = sorted([(-share, printable(term)) for term, share in shares.items() if share > 0])
         return {term: -share for share, term in ranked[:count]}
 

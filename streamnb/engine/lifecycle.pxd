@@ -1,5 +1,6 @@
 cimport cython
 
+from ..models.stepwise cimport Stepwise
 from .clock cimport Clock
 from .counts cimport Counts
 from .kept cimport Kept, Packer, new_kept

@@ -85,7 +85,10 @@ class LifeCycle:
     def take_event(
         self, record: Record, id: str, early: Kept | None, forecast: Forecast, is_read: bool
     ) -> None:
-        label = record.label
+        label, steps = record.label, self.learner.steps
+        if steps.keeps_history and not is_read:
+            self.learner.read_event(record, forecast.context)
+            is_read = True
         if label is not None:
             self.learn_event(record, label, forecast, is_read)
             if early is not None:
@@ -98,6 +101,7 @@ class LifeCycle:
                 self.counts.refused += 1
         if early is not None:
             self.table.remove(early)
+        steps.observe()
         self.advance(record)
         if label is None and not self.table.admits(id):
             self.counts.unsampled += 1
@@ -109,7 +113,7 @@ class LifeCycle:
             if early is not None:
                 self.watch.see_join(self.clock.now, 0, self.clock.wait)
         event = new_kept(id, self.clock.now, label, None)
-        self.packer.pack_features(event, record.features, record.weight)
+        self.packer.pack_features(event, record.features, record.weight, steps.context())
         self.packer.pack_forecast(event, forecast)
         self.keep(event)
 
@@ -147,7 +151,7 @@ class LifeCycle:
 
     def learn_event(self, record: Record, label: Any, forecast: Forecast, is_read: bool) -> None:
         if not is_read:
-            self.learner.read(record.features)
+            self.learner.read_event(record, forecast.context)
         self.learner.learn(label, record.weight)
         self.counts.labelled += 1
         self.score(forecast, record.id, label, None, record.features, record.weight, self.clock.now)
@@ -155,7 +159,7 @@ class LifeCycle:
     def learn_kept(self, event: Kept, label: Any) -> None:
         forecast = Forecast.__new__(Forecast)
         features, weight = self.packer.unpack(event, forecast)
-        self.learner.read(features)
+        self.learner.read_waiting(features, forecast.context)
         if event.label is not None and weight > 0:
             # The first label goes out before the second comes in, as if it had never been there.
             self.learner.check(label)
@@ -164,14 +168,14 @@ class LifeCycle:
                 self.learner.unlearn(event.label, weight, event.learned_at)
             except BadInput:
                 self.counts.uncorrected += 1
-            self.learner.read(features)
+            self.learner.read_waiting(features, forecast.context)
         self.learner.learn(label, weight)
         self.score(forecast, event.id, label, event.label, features, weight, event.since)
 
     def keep(self, event: Kept) -> None:
         """An event with a label was learned just now, and waits again in case of a correction."""
         if event.label is not None:
-            event.learned_at, event.scored_at = self.learner.core.clock, self.metrics.steps
+            event.learned_at, event.scored_at = self.learner.steps.clock, self.metrics.steps
         self.table.add(event)
 
     def score(
@@ -190,6 +194,7 @@ class LifeCycle:
         if self.observed is not None:
             scored = Scored.__new__(Scored)
             scored.adopt(forecast.prediction, forecast.classes, forecast.scores)
+            scored.context = forecast.context
             scored.id, scored.label, scored.replaces = id, label, replaces
             scored.features, scored.weight, scored.since = features, weight, since
             self.observed.append(scored)

@@ -6,6 +6,7 @@ cdef class Forecast:
     cdef readonly str prediction
     cdef readonly tuple classes
     cdef readonly list scores
+    cdef readonly bytes context
 
     cdef void adopt(self, str prediction, tuple classes, list scores)
 

@@ -21,6 +21,7 @@ class Forecast:
     prediction: str | None
     classes: tuple[str, ...]
     scores: list[float]
+    context: bytes | None  # what the model knew of the event's entities
 
     @property
     def probabilities(self) -> dict[str, float]:
@@ -70,6 +71,7 @@ class Outcome(Forecast):
             self.prediction,
             self.classes,
             self.scores,
+            self.context,
         )
 
     def changes_state(self) -> bool:
@@ -96,6 +98,7 @@ class Scored(Forecast):
 def new_outcome(status: str, record: Record | None, version: int) -> Outcome:
     outcome = Outcome.__new__(Outcome)
     outcome.adopt(None, (), [])
+    outcome.context = None
     outcome.status = status
     outcome.record = record
     outcome.reason = None

@@ -12,7 +12,7 @@ cpdef decode_record(data)
 cdef class Record:
     cdef object given_id, time
     cdef str id, label
-    cdef double weight
+    cdef double weight, utc_offset
     cdef dict features
 
 @cython.final
@@ -29,6 +29,8 @@ cdef class Parser:
 
 cdef void respell_times(dict fields)
 cdef bint looks_like_time(str text) except -1
+@cython.locals(position=Py_ssize_t)
+cdef bint has_zone(str text) except -1
 cdef str respelled_time(str text)
 cpdef find(source, name)
 cdef bint is_nothing(value) except -1

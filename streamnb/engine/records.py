@@ -11,6 +11,7 @@ import cython
 import msgspec
 import numpy as np
 
+from ..dates import in_iso, moment_in, utc_offset
 from ..errors import BadInput, show
 from ..limits import (
     MAX_DEPTH,
@@ -18,7 +19,6 @@ from ..limits import (
     MAX_LABEL_CHARACTERS,
     MAX_RECORD_BYTES,
 )
-from .dates import in_iso, moment_in
 from .settings import Settings
 
 if not cython.compiled:
@@ -70,6 +70,7 @@ class Record:
     label: str | None
     weight: float
     time: float | None
+    utc_offset: float  # of the zone that the time was written in
     features: dict[Any, Any] | None
 
 
@@ -106,9 +107,12 @@ class Parser:
         if self.weight_field is not None:
             record.weight = weight_of(fields.pop(self.weight_field, None), self.weight_field)
 
-        record.time = None
+        record.time, record.utc_offset = None, 0.0
         if self.time_field is not None:
-            record.time = seconds_of(fields.pop(self.time_field, None), self.time_field)
+            written = scalar(fields.pop(self.time_field, None), self.time_field)
+            record.time = seconds_of(written, self.time_field)
+            if type(written) is str and has_zone(written):
+                record.utc_offset = utc_offset(moment_in(written))
         if record.time is None and time is not None:
             record.time = seconds_of(time, "timestamp")
 
@@ -161,6 +165,13 @@ def respell_times(fields: dict[Any, Any]) -> None:
 
 def looks_like_time(text: str) -> bool:
     return 16 <= len(text) <= 35 and text[13] == ":" and text[4] == "-" and not text.endswith("Z")
+
+
+def has_zone(text: str) -> bool:
+    for position in range(max(len(text) - 6, 11), len(text)):  # noqa: SIM110
+        if text[position] in "+-":
+            return True
+    return False
 
 
 def respelled_time(text: str) -> str:

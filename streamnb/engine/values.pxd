@@ -1,7 +1,7 @@
 cimport cython
 
 from ..flatten cimport scalar
-from ..models.core cimport row_weight
+from ..models.stepwise cimport row_weight
 
 cdef double LARGEST_SECONDS
 cdef dict NUMERALS

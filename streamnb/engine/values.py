@@ -10,13 +10,13 @@ from typing import Any
 import cython
 import msgspec
 
+from ..dates import needs_order, seconds_in_date
 from ..errors import BadInput, show
-from .dates import needs_order, seconds_in_date
 from .packing import is_unicode
 
 if not cython.compiled:
     from ..flatten import scalar
-    from ..models.core import row_weight
+    from ..models.stepwise import row_weight
 
 # As seconds this is the year 5138, and as milliseconds 1973, so the size tells the unit.
 LARGEST_SECONDS = 1e11

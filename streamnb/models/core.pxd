@@ -5,22 +5,22 @@ from ..stats.weights cimport remainder
 from .classes cimport Classes
 from .fields cimport Fields
 from .batch.table cimport Table
-from .row cimport Row, converted
+from .row cimport Row
+from .stepwise cimport Stepwise
 
 
-cdef class Core:
-    cdef cython.pymutex lock
+cdef class Core(Stepwise):
     cdef readonly dict settings
     cdef readonly Classes classes
     cdef readonly Fields fields
     cdef readonly Row row
-    cdef readonly long long examples, clock
     cdef readonly double unit
     cdef long long epoch
     cdef double half_life
-    cdef double[::1] scores, probabilities
+    cdef double[::1] scores
 
-    cdef int read(self, x) except -1
+    cdef list labels(self)
+    cdef int check_label(self, label) except -1
     cdef Py_ssize_t predict(self) except -2
     cdef int normalise(self, Py_ssize_t best) except -1
     cdef dict named_probabilities(self)
@@ -56,5 +56,3 @@ cdef class Core:
     cdef dict shares(self, Py_ssize_t chosen, Py_ssize_t rival)
     cdef int add_row(self, Py_ssize_t c, double weight) except -1
     cdef int remove_row(self, Py_ssize_t c, double weight, bint last) except -1
-
-cpdef double row_weight(w) except -1

@@ -1,12 +1,7 @@
-"""What every model does the same way: priors, probabilities, weights, fading and locking.
-
-A model reads a record once, into `row`. It can then predict, learn or unlearn that row.
-Whoever calls these steps holds `lock` across them.
-"""
+"""What every model does the same way: priors, probabilities, weights, fading and locking."""
 
 from __future__ import annotations
 
-import threading
 from typing import Any
 
 import cython
@@ -17,17 +12,17 @@ from .batch.table import Table
 from .classes import Classes
 from .fields import Fields
 from .row import Row
+from .stepwise import Stepwise
 
 if not cython.compiled:
     from math import exp, exp2, fabs, inf
 
     from ..stats.weights import remainder
-    from .row import converted
 
 PRIOR = object()  # The key in `shares` of anything that belongs with the prior.
 
 
-class Core:
+class Core(Stepwise):
     """Fading touches no old count: each new record is stored heavier than the one before.
 
     `unit` is the stored weight of the newest record, so a true count is a stored one over `unit`.
@@ -35,8 +30,7 @@ class Core:
     """
 
     def __init__(self, settings: dict[str, Any], signed: bool = True) -> None:
-        if not cython.compiled:
-            self.lock = threading.Lock()
+        Stepwise.__init__(self)
         self.settings = settings
         self.classes = Classes(settings["priors"])
         self.fields = Fields()
@@ -47,8 +41,16 @@ class Core:
         self.scores = floats(2)
         self.probabilities = floats(2)
 
+    def labels(self) -> list[Any]:
+        return self.classes.labels
+
+    def check_label(self, label: Any) -> None:
+        self.classes.check_new([label])
+
+    def match_labels_by(self, name_of: Any) -> None:
+        self.classes.name_of = name_of
+
     def predict(self) -> int:
-        """Fill `probabilities`. Returns the likeliest class, or -1 if there is none yet."""
         best = self.rank()
         self.normalise(best)
         return best
@@ -121,7 +123,6 @@ class Core:
         return gap < 1e-7 and gap < 1e-13 * (1 + fabs(self.scores[other]))
 
     def learn(self, y: Any, w: float) -> None:
-        """Learn the row, or refuse it and change nothing. `w` has passed `row_weight`."""
         c = self.classes.find(y)
         if c < 0:
             self.classes.check_new([y])
@@ -140,7 +141,6 @@ class Core:
         self.examples += 1
 
     def unlearn(self, y: Any, w: float, age: int) -> None:
-        """Remove the row, learned `age` ticks of `clock` ago, or refuse and change nothing."""
         c = self.classes.find(y)
         if self.half_life > 0 and age >= self.clock > 0:
             raise BadInput(f"age is {age}: give the number of records learned since this one")
@@ -223,11 +223,7 @@ class Core:
         self.resize()
         self.restore_statistics(state)
 
-    # Each model supplies the rest.
-
-    def read(self, x: Any) -> None:
-        """Check and parse a record. Changes nothing that is saved."""
-        raise NotImplementedError
+    # Each model supplies `read`, and the rest.
 
     def read_row(self, table: Table, i: int) -> None:
         """`read`, from a batch's columns. This is for a model that takes each number as it is."""
@@ -324,16 +320,6 @@ class Core:
 
     def describe(self) -> dict[str, Any]:
         raise NotImplementedError
-
-
-def row_weight(w: Any) -> float:
-    try:
-        weight = converted("w", w)
-    except BadInput:
-        weight = -1.0
-    if weight == 0 or 1e-100 <= weight <= 1e30:
-        return weight
-    raise BadInput(f"the weight is {show(w)}: give 0, or a number from 1e-100 to 1e30")
 
 
 def never_learned(reason: str) -> BadInput:

@@ -5,8 +5,11 @@ from __future__ import annotations
 import math
 from typing import Any, NamedTuple
 
+import cython
+
 from ..errors import BadInput, show
 from .core import PRIOR, Core
+from .stepwise import Stepwise
 
 
 class Explanation(NamedTuple):
@@ -22,27 +25,27 @@ class Explanation(NamedTuple):
     shares: dict[Any, float]
 
 
-def explain(core: Core, x: Any, label: Any, versus: Any) -> Explanation:
-    with core.lock:
-        core.read(x)
-        chosen = core.rank()
-        if label is not None:
-            chosen = known(core, label)
-        labels = core.classes.labels
-        if core.classes.count < 2:
-            return Explanation(labels[0] if labels else None, None, 0.0, 0.0, {})
-        if versus is None:
-            core.scores[chosen] = -math.inf
-            rival = core.top()
-            if rival == chosen:  # Every other class is impossible too.
-                rival = (chosen + 1) % core.classes.count
-        else:
-            rival = known(core, versus)
+def explain(steps: Stepwise, label: Any, versus: Any) -> Explanation:
+    """Of the record that was just read."""
+    core = cython.cast(Core, steps)
+    chosen = core.rank()
+    if label is not None:
+        chosen = known(core, label)
+    labels = core.classes.labels
+    if core.classes.count < 2:
+        return Explanation(labels[0] if labels else None, None, 0.0, 0.0, {})
+    if versus is None:
+        core.scores[chosen] = -math.inf
+        rival = core.top()
+        if rival == chosen:  # Every other class is impossible too.
+            rival = (chosen + 1) % core.classes.count
+    else:
+        rival = known(core, versus)
 
-        shares = core.shares(chosen, rival)
-        prior = core.classes.log_prior[chosen] - core.classes.log_prior[rival]
-        prior += shares.pop(PRIOR, 0.0)
-        label, versus = labels[chosen], labels[rival]
+    shares = core.shares(chosen, rival)
+    prior = core.classes.log_prior[chosen] - core.classes.log_prior[rival]
+    prior += shares.pop(PRIOR, 0.0)
+    label, versus = labels[chosen], labels[rival]
 
     if math.isnan(sum(shares.values())):  # Both are impossible, so only their priors differ.
         shares = {}

@@ -1,6 +1,7 @@
 cimport cython
 
-from .core cimport Core, row_weight
+from .core cimport Core
+from .stepwise cimport row_weight
 
 cdef record_of(x)
 cdef query_of(model, x)

@@ -22,7 +22,7 @@ from .explanation import Explanation, explain
 from .settings import Priors, checked_half_life, checked_priors, whole_age
 
 if not cython.compiled:
-    from .core import row_weight
+    from .stepwise import row_weight
 
 
 class Model(Classifier):
@@ -206,7 +206,10 @@ class Model(Classifier):
         >>> why.label, why.versus, round(why.shares["cash"], 3)
         ('spam', 'ham', 0.693)
         """
-        return explain(self.core, query_of(self, x), label, versus)
+        core, x = core_of(self), query_of(self, x)
+        with core.lock:
+            core.read(x)
+            return explain(core, label, versus)
 
     def learn_many(self, X: Any, y: Any, w: Any = None) -> None:
         """Learn the rows in order. If one is refused, none is learned.

@@ -7,7 +7,7 @@ import re
 from collections.abc import Callable
 from datetime import datetime, timedelta
 
-from streamnb.engine.dates import DAY_FIRST, MONTH_FIRST, in_iso, moment_in
+from streamnb.dates import DAY_FIRST, MONTH_FIRST, in_iso, moment_in
 from streamnb.errors import show
 
 from .reading import Unreadable

@@ -9,7 +9,7 @@ from typing import Any
 
 from python_calamine import CalamineError, CalamineWorkbook
 
-from streamnb.engine.dates import in_iso
+from streamnb.dates import in_iso
 from streamnb.errors import show
 
 from ..batch import Batch

@@ -1,6 +1,7 @@
 cimport cython
 
-from ..core cimport Core, row_weight
+from ..core cimport Core
+from ..stepwise cimport row_weight
 from ..counts.core cimport CountingCore
 from .table cimport Table
 from .token_scores cimport TokenScores, token_scores_for

@@ -15,7 +15,7 @@ from ..counts.core import CountingCore
 from .table import Table, in_row
 
 if not cython.compiled:
-    from ..core import row_weight
+    from ..stepwise import row_weight
     from .token_scores import token_scores_for
 
 Rows = Table | list[Any]

@@ -68,9 +68,17 @@ def respelled(text: str, order: str | None) -> str:
 def seconds_in_date(text: str) -> float:
     """Seconds since 1970, or NaN."""
     moment = moment_in(text)
-    if moment is None:
-        return math.nan
+    return math.nan if moment is None else seconds_since_1970(moment)
+
+
+def seconds_since_1970(moment: datetime) -> float:
     return moment.timestamp() if moment.tzinfo else (moment - EPOCH).total_seconds()
+
+
+def utc_offset(moment: datetime | None) -> float:
+    """The seconds by which the clock that it was read from is ahead of UTC."""
+    offset = moment and moment.utcoffset()
+    return offset.total_seconds() if offset else 0.0
 
 
 def in_iso(moment: datetime) -> str:

@@ -9,7 +9,7 @@ WORKDIR /source
 COPY . .
 # If compiling fails, streamnb still installs and runs interpreted, hence the check.
 RUN python -m venv --without-pip /opt/streamnb \
-    && python -m pip --python /opt/streamnb/bin/python install --no-cache-dir ".[confluent]" \
+    && python -m pip --python /opt/streamnb/bin/python install --no-cache-dir ".[aws,confluent]" \
     && for name in $WITHOUT; do \
         python -m pip --python /opt/streamnb/bin/python uninstall --yes "$name" || exit; done \
     && find /opt/streamnb -type d -name tests -prune -exec rm -r {} + \

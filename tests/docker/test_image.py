@@ -69,6 +69,7 @@ def test_a_worker_needs_nothing_that_the_image_lacks(tmp_path):
         and package not in sys.stdlib_module_names
     ]
     assert {"pandas", "pyarrow", "scipy"} <= set(hidden)
+    assert {"aws-msk-iam-sasl-signer-python", "botocore", "confluent-kafka"} <= present
     own = [".".join(["streamnb", *path.relative_to(ROOT).with_suffix("").parts]) for path in WORKER]
     modules = {module for path in WORKER for module in imported_by(path)}
     modules |= {name.removesuffix(".__init__") for name in own}

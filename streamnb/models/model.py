@@ -24,6 +24,8 @@ from .settings import Priors, checked_half_life, checked_priors, whole_age
 if not cython.compiled:
     from .stepwise import row_weight
 
+DROPPED = {"unusable values": "unusable_values", "ends of long texts": "cut_texts"}
+
 
 class Model(Classifier):
     """The methods that all models share. Threads may share a model.
@@ -392,6 +394,29 @@ class Model(Classifier):
         return sorted(self.core.classes.labels, key=sort_key)
 
     @property
+    def examples(self) -> int:
+        """How many records it has learned, whatever their weight."""
+        return self.core.examples
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        """A copy of the arguments that it was built with."""
+        return copy.deepcopy(self.core.settings)
+
+    @property
+    def field_names(self) -> list[Any]:
+        """The fields that it uses. A model that counts tokens has none."""
+        core = core_of(self)
+        kinds = core.settings.get("fields") or {}
+        with core.lock:
+            return [name for name in core.fields.names if kinds.get(name) != "ignored"]
+
+    @property
+    def dropped(self) -> dict[str, int]:
+        """How many values of each kind it passed over in learning, where others would refuse."""
+        return {what: getattr(self.core, name, 0) for what, name in DROPPED.items()}
+
+    @property
     def class_counts(self) -> collections.Counter[Any]:
         """A copy of each class's weight, as it has faded."""
         core = core_of(self)
@@ -446,8 +471,7 @@ class Model(Classifier):
 
     def to_state(self) -> State:
         """A copy of the settings and of all that was learned, as plain values and arrays."""
-        settings = copy.deepcopy(self.core.settings)
-        return {"kind": self.kind, "settings": settings, "learned": self.core.state()}
+        return {"kind": self.kind, "settings": self.settings, "learned": self.core.state()}
 
     @property
     def _reads(self) -> inputs.Reads:

@@ -15,7 +15,7 @@ from ..replay.evaluation import Wanted
 from ..replay.evaluation.totals import CORRECT, MAJORITY, SCORED
 from ..replay.rejects import Rejects
 from ..replay.run import Replay
-from ..replay.sources import Files, Reading
+from ..replay.sources import Files, ReadContext
 from ..replay.summary import summary_of
 from .options import EngineOptions, build_engine
 from .scorecard import scorecard
@@ -39,7 +39,7 @@ def command() -> None:
     path = str(files("river") / "datasets" / "segment.csv.zip")
     engine = build_engine(EngineOptions(settings={"label": "category"}))
     replay = Replay(engine, Rejects(warn), Wanted())
-    reading = Reading(engine.settings)
+    reading = ReadContext(engine.settings)
     records = [record for batch in Files([path], reading) for record in batch.records]
     click.echo(INTRODUCTION)
     click.secho(f"{'records':>12}  {'right':<{BAR + 6}}  always the commonest class", bold=True)

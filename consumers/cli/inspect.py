@@ -35,8 +35,8 @@ def facts_of(subject: Model | Engine) -> dict[str, Any]:
         "holds": "engine" if isinstance(subject, Engine) else "model",
         "model": model.kind,
         "digest": digest(subject),
-        "examples": model.core.examples,
-        "settings": model.core.settings,
+        "examples": model.examples,
+        "settings": model.settings,
     }
     facts |= {name: part for name, part in model.describe().items() if name not in facts}
     if isinstance(subject, Engine):

@@ -27,7 +27,7 @@ from ..replay.evaluation import Wanted
 from ..replay.outputs import check_apart, open_output, publisher
 from ..replay.rejects import Rejects
 from ..replay.run import Replay
-from ..replay.sources import Files, Reading
+from ..replay.sources import Files, ReadContext
 from ..replay.summary import Summary, summary_of
 from .cluster import Cluster, cluster_options
 from .formats import PATIENCE_SECONDS, Formats, format_options
@@ -88,7 +88,7 @@ def replayed(
     engine: Engine,
     given: ReplayOptions,
     options: EngineOptions,
-    reading: Reading,
+    reading: ReadContext,
     events: Any,
     label_streams: list[Any],
     label_source: LabelSource,
@@ -144,12 +144,11 @@ def write_report(replay: Replay, summary: Summary, given: ReplayOptions, file: B
         ) from error
 
 
-def reading_for(engine: Engine, given: ReplayOptions, options: EngineOptions) -> Reading:
-    core = engine.model.core
-    kinds = core.settings.get("fields") or {}
+def reading_for(engine: Engine, given: ReplayOptions, options: EngineOptions) -> ReadContext:
+    fields = [*(engine.model.settings.get("fields") or ()), *engine.model.field_names]
     # A loaded model may be there only to predict.
     needs_label = options.load is None or "label" in options.settings
-    return Reading(
+    return ReadContext(
         settings=engine.settings,
         format=given.format,
         encoding=given.encoding,
@@ -163,11 +162,13 @@ def reading_for(engine: Engine, given: ReplayOptions, options: EngineOptions) ->
         text_columns=given.text_columns or (),
         numbers_only=engine.model.kind == "gaussian",
         needs_label=needs_label and not given.labels,
-        known_fields=[name for name in (*kinds, *core.fields.names) if isinstance(name, str)],
+        known_fields=[name for name in fields if isinstance(name, str)],
     )
 
 
-def files(given: ReplayOptions, reading: Reading, source: LabelSource) -> tuple[Files, list[Files]]:
+def files(
+    given: ReplayOptions, reading: ReadContext, source: LabelSource
+) -> tuple[Files, list[Files]]:
     settings = reading.settings
     if given.labels and settings.id is None and not settings.id_from_key:
         raise BadInput("--labels are joined by id: name its field with --id")

@@ -20,7 +20,7 @@ from streamnb.limits import MAX_ID_CHARACTERS
 from ..label_source import NO_LABEL, OTHER_ID, LabelSource
 from .batch import TOMBSTONE, Batch, Envelope
 from .rejects import Rejects
-from .sources.reading import no_such_field
+from .sources.context import no_such_field
 
 # An event's time counts only as far as the next few agree, so one wrong date frees no labels.
 WITNESSES = 5

@@ -18,7 +18,7 @@ from .evaluation.totals import CORRECT, LOSS, SCORED
 from .feed import Feed
 from .outputs import Publish
 from .rejects import MostlyRejected, Rejects
-from .sources.reading import no_such_field
+from .sources.context import no_such_field
 
 if TYPE_CHECKING:
     from .labels import Labels
@@ -26,8 +26,8 @@ if TYPE_CHECKING:
 
 MOST_NAMES = 200
 LOSSES = {
-    "unusable_values": "values could not be used, and counted as missing",
-    "cut_texts": "texts were too long, and were cut",
+    "unusable values": "values could not be used, and counted as missing",
+    "ends of long texts": "texts were too long, and were cut",
 }
 LABEL_COUNTS = ("labelled", "corrected", "repeated_labels", "unmatched_labels", "refused")
 
@@ -63,9 +63,9 @@ class Replay:
         self.counts_before = engine.stats()["counts"]
         self.lost_before = self.lost()
         self.seconds = 0.0
-        kinds = engine.model.core.settings.get("fields") or {}
+        kinds = engine.model.settings.get("fields") or {}
         self.ignored = {name for name, kind in kinds.items() if kind == "ignored"}
-        self.known_fields = [n for n in engine.model.core.fields.names if n not in self.ignored]
+        self.known_fields = engine.model.field_names
         self.feed.lacking.update(self.known_fields)
         self.names: dict[str, None] = {}
         settings = engine.settings
@@ -118,8 +118,8 @@ class Replay:
 
     def lost(self) -> Counter[str]:
         """What the default model has passed over, where the others would reject the record."""
-        core = self.engine.model.core
-        return Counter({what: getattr(core, name, 0) for name, what in LOSSES.items()})
+        dropped = self.engine.model.dropped
+        return Counter({what: dropped[name] for name, what in LOSSES.items()})
 
     def running_score(self) -> str:
         sums = self.evaluation.sums()

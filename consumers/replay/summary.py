@@ -12,13 +12,13 @@ from streamnb.errors import show
 from .delay import days
 from .evaluation.notices import notices_on, order_notices
 from .run import Replay
-from .sources.reading import Reading, no_such_field
+from .sources.context import ReadContext, no_such_field
 
 Summary = dict[str, Any]
 MOST_NAMED = 10
 
 
-def summary_of(replay: Replay, reading: Reading) -> Summary:
+def summary_of(replay: Replay, reading: ReadContext) -> Summary:
     engine, labels = replay.engine, replay.labels
     stats = engine.stats()
     counts = {name: n - replay.counts_before[name] for name, n in stats["counts"].items()}
@@ -87,7 +87,7 @@ def unread(summary: Summary) -> Iterator[str]:
             yield f"{what} read as missing: {by_spelling(summary[key])}"
 
 
-def reading_notices(reading: Reading) -> Iterator[str]:
+def reading_notices(reading: ReadContext) -> Iterator[str]:
     yield from reading.notices
     if reading.labels_read_as_missing and reading.missing is None:
         yield (

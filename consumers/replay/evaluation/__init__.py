@@ -51,8 +51,8 @@ class Evaluation:
         return None if number is None else self.totals.curves[number].points()
 
     def figures(self) -> dict[str, Any]:
-        if ripening := self.recorder.ripening:
-            ripening.release()
+        if censoring := self.recorder.censoring:
+            censoring.release()
         self.recorder.flush()
         totals, numbers = self.totals, self.numbers
         order = list(numbers.values())
@@ -72,7 +72,7 @@ class Evaluation:
         points = self.points(positive) if positive in present else None
         return {
             "scored": int(totals.periods[SCORED].sum()),
-            "left_out": ripening.left_out if ripening else 0,
+            "left_out": censoring.left_out if censoring else 0,
             "accuracy": totals.mean(CORRECT),
             "log_loss": totals.mean(LOSS),
             "baselines": {"majority": totals.mean(MAJORITY), "last_label": totals.mean(LAST_LABEL)},

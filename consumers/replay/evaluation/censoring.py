@@ -15,7 +15,7 @@ from streamnb import Engine
 from streamnb.engine import Scored
 
 
-class Ripening:
+class Censoring:
     """Holds a label's score back until no event as old as its own still waits."""
 
     def __init__(self, engine: Engine, take_down: Callable[[Scored, int, int, int], None]) -> None:

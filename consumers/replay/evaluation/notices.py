@@ -49,7 +49,7 @@ def notices_on(recorder: Recorder, ignored: set[str]) -> Iterator[str]:
 
 
 def order_notices(recorder: Recorder, figures: dict[str, Any], is_by_time: bool) -> Iterator[str]:
-    if recorder.ripening is not None:
+    if recorder.censoring is not None:
         return  # The default label comes a whole wait after the others, whatever the order.
     counts = [seen.labels for seen in recorder.classes if seen.labels]
     if len(counts) == 1:

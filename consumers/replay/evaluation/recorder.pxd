@@ -17,7 +17,7 @@ cdef class Seen:
 
 @cython.final
 cdef class Recorder:
-    cdef readonly object totals, ripening
+    cdef readonly object totals, censoring
     cdef readonly list classes
     cdef readonly long long labels, changes, late
     cdef public object listener

@@ -11,7 +11,7 @@ import numpy as np
 
 from streamnb import Engine
 
-from .ripening import Ripening
+from .censoring import Censoring
 from .totals import Totals
 
 if not cython.compiled:
@@ -45,7 +45,7 @@ class Recorder:
         self.random = random.Random(0).random
         self.listener: Callable[[Scored], object] | None = None
         has_default = engine.settings.default_label is not None
-        self.ripening = Ripening(engine, self.take_down) if has_default else None
+        self.censoring = Censoring(engine, self.take_down) if has_default else None
 
     def start_from(self, weights: dict[str, float]) -> None:
         """Tells the baselines what a loaded model already knows."""
@@ -99,10 +99,10 @@ class Recorder:
     def enter(self, scored: Scored, label: int, guess: int, sign: int) -> None:
         if scored.prediction is None:
             return
-        if self.ripening is None:
+        if self.censoring is None:
             self.take_down(scored, label, guess, sign)
         else:
-            self.ripening.add(scored, label, guess, sign)
+            self.censoring.add(scored, label, guess, sign)
 
     def take_down(self, scored: Scored, label: int, guess: int, sign: int) -> None:
         assert scored.prediction is not None

@@ -17,16 +17,16 @@ from ..evaluation.recorder import Seen
 FIELDS = 15
 WORDS = 8
 BAGS_OF_WORDS = ("multinomial", "bernoulli", "complement")
-# One wild record must not make a field look telling.
+# One wild record must not make a field look important.
 MOST_EVIDENCE = 10.0
 
 
-class Telling(NamedTuple):
+class Importance(NamedTuple):
     fields: list[tuple[str, float]]  # mean log odds for the true class against its closest rival
     words: dict[str, list[str]]  # by class
 
 
-def telling(engine: Engine, classes: list[Seen]) -> Telling:
+def importance(engine: Engine, classes: list[Seen]) -> Importance:
     # The sample has neither the weights nor the ages that unlearning would then need.
     can_undo = engine.settings.weight is None and engine.model.half_life is None
     model = copy.deepcopy(engine.model)
@@ -53,7 +53,7 @@ def telling(engine: Engine, classes: list[Seen]) -> Telling:
         )
         if ranked:
             words[seen.name] = [word for _, word in ranked[:WORDS]]
-    return Telling(sorted(fields.items(), key=lambda entry: -entry[1])[:FIELDS], words)
+    return Importance(sorted(fields.items(), key=lambda entry: -entry[1])[:FIELDS], words)
 
 
 def shares_of(

@@ -14,7 +14,7 @@ from ..evaluation import Evaluation
 from ..run import Replay
 from ..summary import unread
 from . import charts
-from .telling import telling
+from .importance import importance
 
 MOST_IN_TABLE = 10
 MOST_IN_CHART = 80
@@ -39,7 +39,7 @@ def page(replay: Replay, summary: dict[str, Any], title: str) -> str:
                 "over_time": charts.over_time(replay.evaluation.totals),
                 "calibration": charts.calibration(summary["calibration"]),
                 "curves": curves(replay.evaluation, summary),
-                "telling": telling(replay.engine, replay.evaluation.recorder.classes),
+                "importance": importance(replay.engine, replay.evaluation.recorder.classes),
                 "mistakes": replay.mistakes.worst() if replay.mistakes else [],
                 **confusion(summary["confusion"]["classes"], summary["confusion"]["counts"]),
             }

@@ -13,13 +13,13 @@ from pathlib import Path
 from typing import Any
 
 from ..batch import Batch
+from .context import FORMATS, ReadContext, Unreadable
 from .documents import is_document, read_documents
 from .foreign import refuse_foreign, refuse_wrapped
 from .json_lines import read_lines
 from .opening import as_text, chunks_of, decompressed, head_of, line_blocks, seekable
-from .reading import FORMATS, Reading, Unreadable
 
-__all__ = ["FORMATS", "Files", "Reading", "Unreadable"]
+__all__ = ["FORMATS", "Files", "ReadContext", "Unreadable"]
 
 STANDARD_INPUT = "-"
 SUFFIXES = {".jsonl": "json", ".ndjson": "json", ".json": "json", ".csv": "csv", ".tsv": "csv"}
@@ -34,7 +34,7 @@ MARKS = {
 class Files:
     """Several files as one stream. `size` and `done` are in bytes, for a progress bar."""
 
-    def __init__(self, paths: Sequence[str], reading: Reading) -> None:
+    def __init__(self, paths: Sequence[str], reading: ReadContext) -> None:
         self.paths = paths
         self.reading = reading
         self.done = 0
@@ -74,7 +74,7 @@ def buffered(stream: Any) -> Any:
     return stream if hasattr(stream, "peek") else io.BufferedReader(stream)
 
 
-def read_file(stream: Any, name: str, reading: Reading) -> Iterator[Batch]:
+def read_file(stream: Any, name: str, reading: ReadContext) -> Iterator[Batch]:
     chunks = chunks_of(stream, name)
     first = next(chunks, b"")
     chunks = itertools.chain([first], chunks)
@@ -105,7 +105,7 @@ def read_file(stream: Any, name: str, reading: Reading) -> Iterator[Batch]:
 
 
 def read_binary(
-    stream: Any, chunks: Iterator[bytes], form: str, name: str, reading: Reading
+    stream: Any, chunks: Iterator[bytes], form: str, name: str, reading: ReadContext
 ) -> Iterator[Batch]:
     with seekable(stream, chunks) as file:
         if form == "xlsx":

@@ -12,15 +12,15 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from ..batch import Batch
+from .context import ReadContext, Unreadable
 from .names import check_label, check_unique
-from .reading import Reading, Unreadable
 
 CELLS_PER_BATCH = 20_000
 PER_SECOND = {"s": 1, "ms": 1e3, "us": 1e6, "ns": 1e9}
 LISTS = (pa.ListType, pa.LargeListType, pa.FixedSizeListType)
 
 
-def read_columnar(file: Any, form: str, name: str, reading: Reading) -> Iterator[Batch]:
+def read_columnar(file: Any, form: str, name: str, reading: ReadContext) -> Iterator[Batch]:
     try:
         yield from batches_of(file, form, name, reading)
     except (pa.ArrowException, OSError, ValueError, OverflowError) as error:
@@ -29,7 +29,7 @@ def read_columnar(file: Any, form: str, name: str, reading: Reading) -> Iterator
         ) from None
 
 
-def batches_of(file: Any, form: str, name: str, reading: Reading) -> Iterator[Batch]:
+def batches_of(file: Any, form: str, name: str, reading: ReadContext) -> Iterator[Batch]:
     if form == "parquet":
         # As nanoseconds, Spark's INT96 times would wrap around after the year 2262.
         source = pq.ParquetFile(

@@ -6,9 +6,9 @@ import re
 from typing import Any
 
 from .cells import Column, not_plain
+from .context import ReadContext
 from .dates import date_reader
 from .numbers import Numbers, is_number, mark_shown_by, may_be_lists
-from .reading import Reading
 
 
 def cased(words: str) -> list[str]:
@@ -37,7 +37,7 @@ is_list = re.compile(r"\d+(,\d+){2,}").fullmatch
 
 
 def plan_columns(
-    names: list[str], rows: list[list[str]], delimiter: str, reading: Reading
+    names: list[str], rows: list[list[str]], delimiter: str, reading: ReadContext
 ) -> list[Column | None]:
     samples = [list(map(str.strip, cells)) for cells in zip(*rows, strict=True)] or [[]] * len(
         names
@@ -65,7 +65,7 @@ def plan_columns(
     return columns
 
 
-def plan(name: str, cells: list[str], reading: Reading) -> Column | None:
+def plan(name: str, cells: list[str], reading: ReadContext) -> Column | None:
     settings = reading.settings
     if not name or name in settings.ignore:
         return None
@@ -108,11 +108,11 @@ def holds_numbers(values: list[str]) -> bool:
     return slips == 0 or 2 * slips < len(values)
 
 
-def missing(reading: Reading, usual: list[str]) -> dict[str, Any]:
+def missing(reading: ReadContext, usual: list[str]) -> dict[str, Any]:
     return dict.fromkeys(usual if reading.missing is None else ["", *reading.missing])
 
 
-def missing_among_words(cells: list[str], reading: Reading) -> dict[str, Any]:
+def missing_among_words(cells: list[str], reading: ReadContext) -> dict[str, Any]:
     words = set(cells) - {*NULLS, *UNKNOWNS}
     if 2 * sum(word.count(" ") > 2 for word in words) > len(words):
         return missing(reading, NULLS)

@@ -22,7 +22,7 @@ class Unreadable(StreamnbError):
 
 
 @dataclasses.dataclass
-class Reading:
+class ReadContext:
     settings: Settings = dataclasses.field(default_factory=Settings)
     format: str | None = None
     encoding: str | None = None

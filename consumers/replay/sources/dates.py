@@ -10,7 +10,7 @@ from datetime import datetime, timedelta
 from streamnb.dates import DAY_FIRST, MONTH_FIRST, in_iso, moment_in
 from streamnb.errors import show
 
-from .reading import Unreadable
+from .context import Unreadable
 
 # Beside the two orders and strptime's patterns, --date-format takes these.
 SPREADSHEET, EPOCH = "spreadsheet", "epoch"

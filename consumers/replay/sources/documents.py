@@ -11,8 +11,8 @@ from typing import Any
 from streamnb.engine import MAX_RECORD_BYTES
 
 from ..batch import Batch
+from .context import Unreadable
 from .opening import as_text
-from .reading import Unreadable
 
 LONGEST_ITEM = 4 * MAX_RECORD_BYTES  # Room for indentation.
 NEXT = re.compile(r"[^\s,]")

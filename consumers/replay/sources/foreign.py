@@ -11,8 +11,8 @@ from typing import Any
 from streamnb.engine.records import ABSENT, find
 from streamnb.errors import show
 
+from .context import ReadContext, Unreadable
 from .documents import LONGEST_ITEM, decode
-from .reading import Reading, Unreadable
 
 # How each begins.
 FOREIGN = {
@@ -49,7 +49,7 @@ def refuse_foreign(head: bytes, name: str) -> None:
         )
 
 
-def refuse_wrapped(head: bytes, chunks: Iterator[bytes], name: str, reading: Reading) -> bytes:
+def refuse_wrapped(head: bytes, chunks: Iterator[bytes], name: str, reading: ReadContext) -> bytes:
     """Refuses one JSON object that holds all the records. Gives the head, with what it read on."""
     if not re.match(rb'\s*\{\s*"', head):
         return head
@@ -85,7 +85,7 @@ def read_on(chunks: Iterator[bytes], size: int) -> tuple[bytes, bool]:
     return bytes(more), True
 
 
-def holds_records(only: dict[str, Any], reading: Reading) -> bool:
+def holds_records(only: dict[str, Any], reading: ReadContext) -> bool:
     """As against being a record itself."""
     label = find(only, reading.settings.label)
     if label is not ABSENT:

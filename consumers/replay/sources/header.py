@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from .reading import Reading, Unreadable, loosely
+from .context import ReadContext, Unreadable, loosely
 from .rows import Dialect, Row, dialect_of, split_rows
 
 DELIMITERS = "\t,;|"
@@ -32,7 +32,7 @@ class Header(NamedTuple):
     has_row_names: bool = False
 
 
-def find_header(sample: list[str], name: str, reading: Reading) -> Header:
+def find_header(sample: list[str], name: str, reading: ReadContext) -> Header:
     given = reading.delimiter or ("\t" if reading.format == "tsv" else None)
     start = 0
     if hint := re.fullmatch(r'"?sep=(.)"?\s*', sample[0]):
@@ -40,7 +40,7 @@ def find_header(sample: list[str], name: str, reading: Reading) -> Header:
     start = reading.header_line - 1 if reading.header_line else start
     lines = sample[start : start + LINES_SEARCHED]
 
-    def under(delimiter: str, reading: Reading = reading) -> Header:
+    def under(delimiter: str, reading: ReadContext = reading) -> Header:
         dialect = dialect_of(delimiter, sample[start:])
         ((rows, numbers), (rest, more)) = split_rows([lines], dialect, start + 1)
         found = zip(numbers + more, rows + rest, strict=True)
@@ -52,7 +52,7 @@ def find_header(sample: list[str], name: str, reading: Reading) -> Header:
     if not given and not header.has_label and is_better_by_spaces(spaced := under(" "), header):
         header = spaced
     if reading.columns and header.fit == 0 and any(line.strip() for line in lines):
-        width = max(len(under(delimiter, Reading()).cells) for delimiter in delimiters)
+        width = max(len(under(delimiter, ReadContext()).cells) for delimiter in delimiters)
         raise Unreadable(
             f"--columns names {len(reading.columns)} columns, but the rows of {name} have "
             f"{width}: name them all, or give the --delimiter"
@@ -77,7 +77,7 @@ def header_among(
     found: Iterable[tuple[int, Row]],
     dialect: Dialect,
     start: int,
-    reading: Reading,
+    reading: ReadContext,
     may_spill: bool = False,
 ) -> Header:
     """`may_spill` says that an unquoted comma may have split the first value of each row."""

@@ -12,7 +12,7 @@ from streamnb.engine import decode_record
 from streamnb.errors import BadInput
 
 from ..batch import Batch
-from .reading import Reading
+from .context import ReadContext
 
 
 def decoded(data: Any) -> Any:
@@ -23,7 +23,7 @@ def decoded(data: Any) -> Any:
         return error.with_traceback(None)
 
 
-def read_lines(blocks: Iterable[list[bytes]], name: str, reading: Reading) -> Iterator[Batch]:
+def read_lines(blocks: Iterable[list[bytes]], name: str, reading: ReadContext) -> Iterator[Batch]:
     first = 1
     for lines in blocks:
         try:

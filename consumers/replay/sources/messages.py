@@ -18,7 +18,7 @@ from ...kafka.dead_letters import MAX_KEY_BYTES
 from ...kafka.port import Headers
 from ...label_source import LabelSource
 from ..batch import TOMBSTONE, Batch, Envelope
-from .reading import Reading
+from .context import ReadContext
 
 KCAT_KEYS = frozenset(["topic", "partition", "offset", "payload"])
 
@@ -38,7 +38,7 @@ def opened(
         return error.with_traceback(None), None
 
 
-def out_of_envelopes(batches: Iterable[Batch], reading: Reading) -> Iterator[Batch]:
+def out_of_envelopes(batches: Iterable[Batch], reading: ReadContext) -> Iterator[Batch]:
     """Opens kcat's, if the first object is one of those, and Kafka Connect's and Debezium's."""
     is_kcat = None if reading.format in (None, "json") else reading.format == "kcat"
 

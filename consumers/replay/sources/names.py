@@ -8,13 +8,13 @@ from collections import Counter
 from streamnb.errors import show
 
 from ...label_source import NO_LABEL, OTHER_ID
+from .context import ReadContext, Unreadable, no_such_field
 from .header import Header
-from .reading import Reading, Unreadable, no_such_field
 
 NO_HEADER = ". If the file has no header, name its columns with --columns"
 
 
-def column_names(header: Header, file: str, reading: Reading) -> list[str]:
+def column_names(header: Header, file: str, reading: ReadContext) -> list[str]:
     """A name for each column. An empty name marks a column to leave out."""
     if not header.cells:
         raise Unreadable(f"{file} has no row that can be read: check its quotes and its --format")
@@ -41,7 +41,7 @@ def check_unique(names: list[str], file: str) -> None:
             raise Unreadable(f"{file} has two columns named {show(name)}: rename one of them")
 
 
-def check_label(names: list[str], file: str, reading: Reading, more: str = "") -> None:
+def check_label(names: list[str], file: str, reading: ReadContext, more: str = "") -> None:
     label = reading.settings.label
     if reading.needs_label and not any(label == n or label.startswith(f"{n}.") for n in names):
         if reading.is_labels:

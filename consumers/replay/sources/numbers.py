@@ -10,7 +10,7 @@ from typing import Any
 from streamnb.errors import show
 
 from .cells import Column, plain_number
-from .reading import Unreadable
+from .context import Unreadable
 
 UNIT = r"(?:[A-Z]{0,2}\$|[%\xa2-\xa5\u20a0-\u20c0])"
 DRESSED = re.compile(rf"([-+]?) ?{UNIT}? ?([-+]?[\d.,](?:[\d.,' eE+-]*[\d.,])?) ?{UNIT}?")

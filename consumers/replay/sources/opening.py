@@ -12,7 +12,7 @@ from typing import Any
 
 from streamnb.engine import MAX_RECORD_BYTES
 
-from .reading import Unreadable
+from .context import Unreadable
 
 # Small, so that a batch's objects are still in the processor's cache when they are used.
 CHUNK_BYTES = 1 << 13

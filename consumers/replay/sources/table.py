@@ -10,10 +10,10 @@ from streamnb.errors import BadInput
 from ..batch import Batch
 from .cells import TOTALS, Layout
 from .columns import plan_columns
+from .context import ReadContext, Unreadable
 from .header import Header, find_header, tidy
 from .names import column_names
 from .numbers import is_number
-from .reading import Reading, Unreadable
 from .rows import SHEET, Row, decoded_lines, split_rows
 
 # The layout, and what each column holds, are decided from this much of the start.
@@ -21,7 +21,7 @@ SAMPLE_LINES = 2000
 SAMPLE_CHARACTERS = 1 << 21
 
 
-def read_table(blocks: Iterator[list[bytes]], name: str, reading: Reading) -> Iterator[Batch]:
+def read_table(blocks: Iterator[list[bytes]], name: str, reading: ReadContext) -> Iterator[Batch]:
     texts = map(decoded_lines, blocks)
     start: list[str] = []
     for lines in texts:
@@ -37,7 +37,7 @@ def read_table(blocks: Iterator[list[bytes]], name: str, reading: Reading) -> It
 
 
 def read_rows(
-    blocks: Iterator[tuple[list[Row], list[int]]], header: Header, name: str, reading: Reading
+    blocks: Iterator[tuple[list[Row], list[int]]], header: Header, name: str, reading: ReadContext
 ) -> Iterator[Batch]:
     """The rows below a header. The first block is the sample."""
     table = Table(name, header, reading)
@@ -48,7 +48,7 @@ def read_rows(
 
 
 class Table:
-    def __init__(self, file: str, header: Header, reading: Reading) -> None:
+    def __init__(self, file: str, header: Header, reading: ReadContext) -> None:
         self.file = file
         self.header = header
         self.reading = reading

@@ -13,13 +13,13 @@ from streamnb.dates import in_iso
 from streamnb.errors import show
 
 from ..batch import Batch
+from .context import ReadContext, Unreadable
 from .header import LINES_SEARCHED, header_among
-from .reading import Reading, Unreadable
 from .rows import SHEET, Row
 from .table import SAMPLE_LINES, read_rows
 
 
-def read_workbook(file: Any, name: str, reading: Reading) -> Iterator[Batch]:
+def read_workbook(file: Any, name: str, reading: ReadContext) -> Iterator[Batch]:
     try:
         sheet = chosen_sheet(CalamineWorkbook.from_filelike(file), name, reading.sheet)
     except CalamineError as error:

@@ -7,7 +7,7 @@ import sys
 from click.testing import CliRunner
 
 from streamnb.consumers.cli import main
-from streamnb.consumers.replay.sources import Files, Reading
+from streamnb.consumers.replay.sources import Files, ReadContext
 from streamnb.engine import Settings
 
 COMMAND = [sys.executable, "-m", "streamnb.consumers.cli"]
@@ -42,7 +42,7 @@ def read(path, content=None, settings=None, **reading):
     """A file's records, with each bad row as its error."""
     if content is not None:
         path.write_bytes(content if isinstance(content, bytes) else content.encode())
-    how = Reading(Settings(**settings or {}), needs_label=True, **reading)
+    how = ReadContext(Settings(**settings or {}), needs_label=True, **reading)
     return [record for batch in Files([str(path)], how) for record in batch.records]
 
 

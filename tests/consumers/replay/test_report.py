@@ -53,7 +53,7 @@ def test_it_shows_what_the_summary_says(report):
     ] * 3
 
 
-def test_a_field_that_was_only_memorised_is_not_telling(report):
+def test_a_field_that_was_only_memorised_is_not_important(report):
     records = [
         r | {"serial": f"s{n}", "note": f"it was {r['label'] * (n % 2)} today"}
         for n, r in enumerate(stream(600))

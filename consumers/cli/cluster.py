@@ -29,7 +29,8 @@ class Cluster:
     properties: Properties
 
     def connect(self) -> Client:
-        return connect(self.servers, self.client, self.properties.for_client(self.client))
+        settings = self.properties.for_client(self.client, self.servers)
+        return connect(self.servers, self.client, settings)
 
     def ask(self, question: Callable[[Client], T]) -> T:
         """Run something that only reads, again if a worker pruned under it."""

@@ -8,9 +8,13 @@ from pathlib import Path
 
 from streamnb.errors import BadInput
 
+from .names import OAUTH
+
 MAX_FILE_BYTES = 1 << 20
 UP_TO_VALUE = re.compile(r"\A\s*sasl\.password\s*[=:]?")
 JAAS_OPTION = re.compile(r"""(?<![\w.])([\w.]+)\s*=\s*("(?:[^"\\]|\\.)*"|'[^']*'|[^\s;"']+)""")
+HANDLERS = (".OAuthBearerLoginCallbackHandler", ".IAMClientCallbackHandler")
+OAUTH_OPTIONS = {"clientId": "client.id", "clientSecret": "client.secret", "scope": "scope"}
 INLINE = {
     "ssl.truststore.certificates": "ssl.ca.location",
     "ssl.ca.pem": "ssl.ca.location",
@@ -48,6 +52,9 @@ def translated(name: str | None, value: str) -> Iterator[tuple[str, str]]:
     prefix, ssl, rest = name.partition("ssl.")
     if name == "sasl.jaas.config":
         yield from login(value)
+    elif name.endswith(".callback.handler.class"):
+        if not value.endswith(HANDLERS):
+            raise BadInput(f"{name} is unknown, and streamnb cannot run Java: see docs/security.md")
     elif ssl + rest in INLINE:
         raise BadInput(f"{name} cannot be read: save it as a file for {prefix}{INLINE[ssl + rest]}")
     elif rest == "truststore.location":
@@ -75,17 +82,44 @@ def pem_file(name: str, path: str, fix: str) -> str:
 
 
 def login(jaas: str) -> Iterator[tuple[str, str]]:
-    module = re.match(r"[\w.]*\b(Plain|Scram)LoginModule\s", jaas)
+    found = re.match(r"[\w.]*\b(\w+)LoginModule\s", jaas)
+    module = found[1] if found else None
     options = {name: unquoted(value) for name, value in JAAS_OPTION.findall(jaas)}
-    if not module or options.keys() != {"username", "password"}:
+    if module == "OAuthBearer":
+        yield from oauth_login(options)
+    elif module == "IAM":
+        if options:
+            raise BadInput(
+                "sasl.jaas.config's IAMLoginModule takes no options here: set AWS_PROFILE to a "
+                "profile, which may name a role"
+            )
+    elif module in ("Plain", "Scram") and options.keys() == {"username", "password"}:
+        if module == "Plain":
+            yield "sasl.mechanism", "PLAIN"
+        yield "sasl.username", options["username"]
+        yield "sasl.password", options["password"]
+    else:
         raise BadInput(
             "sasl.jaas.config must be a PlainLoginModule or a ScramLoginModule with only a "
-            "username and a password: set sasl.username and sasl.password in its place"
+            "username and a password, an OAuthBearerLoginModule or an IAMLoginModule: set "
+            "sasl.username and sasl.password in its place"
         )
-    if module[1] == "Plain":
-        yield "sasl.mechanism", "PLAIN"
-    yield "sasl.username", options["username"]
-    yield "sasl.password", options["password"]
+
+
+def oauth_login(options: dict[str, str]) -> Iterator[tuple[str, str]]:
+    extensions = []
+    for name, value in options.items():
+        if name in OAUTH_OPTIONS:
+            yield OAUTH + OAUTH_OPTIONS[name], value
+        elif name.startswith("extension_"):
+            extensions.append(f"{name.removeprefix('extension_')}={value}")
+        else:
+            raise BadInput(
+                "sasl.jaas.config's OAuthBearerLoginModule takes only clientId, clientSecret, "
+                "scope and extension_NAME: name the issuer's certificates in https.ca.location"
+            )
+    if extensions:
+        yield OAUTH + "extensions", ",".join(extensions)
 
 
 def unquoted(value: str) -> str:

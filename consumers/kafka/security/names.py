@@ -9,6 +9,22 @@ import re
 from streamnb.errors import BadInput
 
 REGISTRY = "schema.registry."
+OAUTH = "sasl.oauthbearer."
+AWS_REGION = "sasl.aws.region"
+
+# The properties of each mechanism.
+PASSWORD = {"sasl.username", "sasl.password"}
+LOGINS = {
+    "PLAIN": PASSWORD,
+    "SCRAM-SHA-256": PASSWORD,
+    "SCRAM-SHA-512": PASSWORD,
+    "OAUTHBEARER": {
+        *(OAUTH + name for name in ("token.endpoint.url", "client.id", "client.secret")),
+        *(OAUTH + "scope", OAUTH + "extensions", OAUTH + "method", "https.ca.location"),
+    },
+    "AWS_MSK_IAM": {AWS_REGION},
+}
+TOKEN_LOGINS = LOGINS["OAUTHBEARER"] | LOGINS["AWS_MSK_IAM"]
 
 TLS = {
     "ssl.ca.location",
@@ -30,6 +46,7 @@ NUMBERS = {
     "max.poll.interval.ms",
     "reconnect.backoff.max.ms",
     "reconnect.backoff.ms",
+    "receive.message.max.bytes",
     "request.timeout.ms",
     "retry.backoff.ms",
     "session.timeout.ms",
@@ -39,6 +56,7 @@ CHOICES = {
     "client.dns.lookup": ("use_all_dns_ips", "resolve_canonical_bootstrap_servers_only"),
     "compression.type": ("none", "gzip", "snappy", "lz4", "zstd"),
     "enable.ssl.certificate.verification": ("true", "false"),
+    OAUTH + "method": ("oidc",),
     "ssl.endpoint.identification.algorithm": ("https", "none"),
 }
 JAVA_TLS = {
@@ -50,7 +68,8 @@ JAVA_TLS = {
 }
 KNOWN = {
     *("bootstrap.servers", "client.id", "client.rack", "security.protocol"),
-    *("sasl.mechanism", "sasl.username", "sasl.password", "sasl.jaas.config"),
+    *("sasl.mechanism", "sasl.jaas.config", *PASSWORD, *TOKEN_LOGINS),
+    *("sasl.login.callback.handler.class", "sasl.client.callback.handler.class"),
     *(TLS | JAVA_TLS | NUMBERS | set(CHOICES)),
     *(REGISTRY + name for name in TLS | JAVA_TLS),
     *(REGISTRY + name for name in ("url", "basic.auth.user.info", "bearer.auth.token")),
@@ -66,6 +85,8 @@ ALIASES = {
     "queue.buffering.max.ms": "linger.ms",
     "request.required.acks": "acks",
     "sasl.mechanisms": "sasl.mechanism",
+    OAUTH + "client.credentials.client.id": OAUTH + "client.id",
+    OAUTH + "client.credentials.client.secret": OAUTH + "client.secret",
     "sasl.plain.password": "sasl.password",
     "sasl.plain.username": "sasl.username",
     "ssl.cafile": "ssl.ca.location",
@@ -132,10 +153,10 @@ def variable(name: str, wanted: str) -> str:
 
 
 def unknown(name: str) -> BadInput:
-    if name in ("username", "password") or name.endswith("loginmodule"):
+    if name in ("username", "password", "clientid", "clientsecret") or name.endswith("loginmodule"):
         return BadInput("sasl.jaas.config is split over lines: end each but the last with \\")
     close = difflib.get_close_matches(name, KNOWN, 1, 0.8)
-    fix = f"did you mean {close[0]}?" if close else "remove it, or see docs/operations.md"
+    fix = f"did you mean {close[0]}?" if close else "remove it, or see docs/security.md"
     # What does not look like a name may be a password that slipped on to a line of its own.
     is_name = re.fullmatch(r"[a-z]+(\.[a-z0-9]+)+", name) or name in ("debug", "retries")
     return BadInput(f"{name if is_name else 'a name'} is not among the client properties: {fix}")

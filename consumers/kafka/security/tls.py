@@ -15,21 +15,12 @@ def context_for(given: dict[str, str], prefix: str = "") -> ssl.SSLContext:
     for name in given:
         if name.endswith(".location"):
             given[name] = os.path.expanduser(given[name])
-    context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+    context = trusting(given.get("ssl.ca.location"), f"{prefix}ssl.ca.location")
     verifies = given.get("enable.ssl.certificate.verification") != "false"
     context.check_hostname = (
         verifies and given.get("ssl.endpoint.identification.algorithm") != "none"
     )
     context.verify_mode = ssl.CERT_REQUIRED if verifies else ssl.CERT_NONE
-
-    authority = given.get("ssl.ca.location", "probe")  # librdkafka's word for the system's
-    with blaming(f"{prefix}ssl.ca.location", "a PEM file of certificates"):
-        if authority == "probe":
-            context.load_default_certs()
-        else:
-            context.load_verify_locations(
-                **{"capath" if os.path.isdir(authority) else "cafile": authority}
-            )
 
     certificate, key = given.get("ssl.certificate.location"), given.get("ssl.key.location")
     if key and not certificate:
@@ -40,6 +31,18 @@ def context_for(given: dict[str, str], prefix: str = "") -> ssl.SSLContext:
         with blaming(f"{prefix}ssl.certificate.location or {prefix}ssl.key.location", expected):
             # With no password at all, OpenSSL would wait for one on the terminal.
             context.load_cert_chain(certificate, key or None, given.get("ssl.key.password", ""))
+    return context
+
+
+def trusting(authority: str | None, name: str) -> ssl.SSLContext:
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+    with blaming(name, "a PEM file of certificates"):
+        if authority is None or authority == "probe":  # librdkafka's word for the system's
+            context.load_default_certs()
+        elif os.path.isdir(path := os.path.expanduser(authority)):
+            context.load_verify_locations(capath=path)
+        else:
+            context.load_verify_locations(cafile=path)
     return context
 
 

@@ -23,6 +23,9 @@ log = logging.getLogger("librdkafka")
 log.addHandler(logging.NullHandler())  # silent, as kafka-python is, unless logging is set up
 
 HANDSHAKES = ("_SSL", "_AUTHENTICATION")
+# When its coordinator fails, librdkafka joins as a new member, and the group waits out the session
+# of the old one. This is the shortest that brokers allow by default.
+NAMELESS = {"session.timeout.ms": 6000}
 
 
 class ConfluentClient:
@@ -88,7 +91,7 @@ class ConfluentClient:
     def member(
         self, group: str, topics: Sequence[str], instance: str | None = None, apart: bool = False
     ) -> port.Member:
-        config = self._consumer_config(tuning.MEMBER, group)
+        config = self._consumer_config(tuning.MEMBER | ({} if instance else NAMELESS), group)
         if apart:
             config["partition.assignment.strategy"] = "roundrobin"
         if not instance:

@@ -11,7 +11,7 @@ from ... import port
 from ...port import Committed, Headers, Partition
 from ..batches import BatchSize, FailedSend
 from ..named_member import left_to_the_member
-from ..tuning import SEND_SECONDS
+from ..tuning import SEND_SECONDS, SILENCE_MS
 from ..waiting import within
 from .translation import failure_of, translated
 
@@ -85,9 +85,10 @@ class ConfluentProducer:
     def send_offsets(self, offsets: Mapping[Partition, Committed], membership: object) -> None:
         listed = [TopicPartition(*p, offset, note) for p, (offset, note) in offsets.items()]
         with left_to_the_member(), translated():
-            # librdkafka ignores this timeout while it waits for the group's coordinator.
+            # librdkafka ignores its timeout while it waits for the group's coordinator, and goes on
+            # waiting for one that has failed. A new producer finds the next.
             send = self._producer.send_offsets_to_transaction
-            within(SEND_SECONDS + 1, send, listed, membership, SEND_SECONDS)
+            within(SILENCE_MS / 1000, send, listed, membership, SEND_SECONDS)
 
     def commit(self) -> None:
         with translated():

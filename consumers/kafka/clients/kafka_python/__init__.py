@@ -19,6 +19,7 @@ from .. import tuning
 from ..batches import BatchSize
 from ..named_member import Holder, NamedMember
 from ..tuning import ASK_SECONDS, SEND_SECONDS
+from . import patches
 from .consumers import PythonMember, PythonReader
 from .producer import PythonProducer
 from .translation import as_listed, bounded, failure_of, refusal_named, translated
@@ -94,7 +95,13 @@ class PythonClient:
     def producer(self, transactional_id: str | None = None, size: int = 0) -> PythonProducer:
         tuned = {**tuning.PRODUCER, **tuning.transactions(size)}
         tuned["max.block.ms"] = int(SEND_SECONDS * 1000)
-        fixed = {"transactional_id": transactional_id, "enable_idempotence": True, "acks": -1}
+        fixed: dict[str, Any] = {
+            "transactional_id": transactional_id,
+            "enable_idempotence": True,
+            "acks": -1,
+        }
+        # It would spend all its time on one of the given addresses, though that broker hangs.
+        fixed["bootstrap_servers"] = [_address(broker) for broker in self._brokers()]
         fixed["batch_size"] = self._batch_size.bytes
         return PythonProducer(self._config(kafka.KafkaProducer, tuned, **fixed), self._batch_size)
 
@@ -105,11 +112,16 @@ class PythonClient:
             if self._admin is None:
                 with refusal_named():
                     self._admin = kafka.KafkaAdminClient(**self._config(kafka.KafkaAdminClient, {}))
-        return bounded(ASK_SECONDS, question, self._admin)
+        try:
+            return bounded(ASK_SECONDS, question, self._admin)
+        except port.Interrupted:
+            patches.forget_brokers(self._admin)
+            raise
 
     def _holder(self, group: str, instance: str | None) -> Holder | None:
         found = self._ask(lambda admin: admin.describe_groups([group]))[group]
         if found["error"]:
+            patches.forget_brokers(self._admin)
             raise port.Interrupted(f"{found['error']} (asking for group {group})")
         is_stable = found["group_state"] == "Stable"
         named = (member for member in found["members"] if member["group_instance_id"] == instance)
@@ -126,8 +138,10 @@ class PythonClient:
         return found
 
     def brokers(self) -> list[int]:
-        cluster = self._ask(lambda admin: admin.describe_cluster())
-        return sorted(broker["broker_id"] for broker in cluster["brokers"])
+        return sorted(broker["broker_id"] for broker in self._brokers())
+
+    def _brokers(self) -> Any:
+        return self._ask(lambda admin: admin.describe_cluster())["brokers"]
 
     def create_topic(
         self, name: str, partitions: int, config: Mapping[str, str], copies: int = -1
@@ -172,6 +186,11 @@ class PythonClient:
     def close(self) -> None:
         if self._admin:
             bounded(ASK_SECONDS, self._admin.close)
+
+
+def _address(broker: dict[str, Any]) -> str:
+    host = broker["host"]
+    return f"[{host}]:{broker['port']}" if ":" in host else f"{host}:{broker['port']}"
 
 
 def _described(topic: dict[str, Any]) -> port.Topic:

@@ -37,6 +37,12 @@ def coordinator(consumer: kafka.KafkaConsumer) -> Any:
     return consumer._coordinator
 
 
+def forget_brokers(admin: kafka.KafkaAdminClient) -> None:
+    """It would ask the first coordinator and controller that it found, for ever."""
+    admin._manager.cluster._coordinators.clear()
+    admin._controller_id = None
+
+
 class Producer(kafka.KafkaProducer):  # type: ignore[misc]
     _is_closing = False
 

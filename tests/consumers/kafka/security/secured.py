@@ -10,13 +10,29 @@ import pytest
 from confluent_kafka import admin
 
 from tests.broker import LocalBroker
+from tests.broker.local import QUICK_JVM
+from tests.consumers.kafka.security.issuer import CLIENT_ID, key_set
 from tests.consumers.kafka.support import eventually
 
-MANUAL = Path(__file__).parents[4] / "docs" / "operations.md"
+MANUAL = Path(__file__).parents[4] / "docs" / "security.md"
 PASSWORD = "pa55 w#rd:s3cret"
 USERS = ("worker", "reader")
 PLAIN = "org.apache.kafka.common.security.plain.PlainLoginModule"
 SCRAM = "org.apache.kafka.common.security.scram.ScramLoginModule"
+BEARER = "org.apache.kafka.common.security.oauthbearer.OAuthBearer"
+
+
+def made_up_aws(folder):
+    """An environment in which AWS's library finds these credentials, and looks nowhere else."""
+    return {name: value for name, value in os.environ.items() if not name.startswith("AWS_")} | {
+        "AWS_ACCESS_KEY_ID": "MADEUP",
+        "AWS_SECRET_ACCESS_KEY": "aws-s3cret",
+        "AWS_SESSION_TOKEN": "session-s3cret",
+        "AWS_REGION": "ap-south-1",
+        "AWS_EC2_METADATA_DISABLED": "true",
+        "AWS_CONFIG_FILE": str(folder / "absent"),
+        "AWS_SHARED_CREDENTIALS_FILE": str(folder / "absent"),
+    }
 
 
 @contextmanager
@@ -25,9 +41,11 @@ def secured_broker(certificates):
     if not (shutil.which("java") and shutil.which("mvn")):
         (pytest.fail if os.environ.get("CI") else pytest.skip)("this needs Java 17 and Maven")
     logins = " ".join(f'user_{user}="{PASSWORD}"' for user in USERS)
+    keys = f"file:{certificates.write('keys.json', key_set())}"
+    bearer = "listener.name.oauth.oauthbearer"
     properties = {
         "authorizer.class.name": "org.apache.kafka.metadata.authorizer.StandardAuthorizer",
-        "super.users": "User:ANONYMOUS",
+        "super.users": f"User:ANONYMOUS;User:{CLIENT_ID}",
         "ssl.keystore.type": "PEM",
         "ssl.keystore.location": certificates.issue("broker"),
         "ssl.truststore.type": "PEM",
@@ -38,13 +56,24 @@ def secured_broker(certificates):
         "listener.name.secure.plain.sasl.jaas.config": f"{PLAIN} required {logins};",
         "listener.name.secure.scram-sha-256.sasl.jaas.config": f"{SCRAM} required;",
         "listener.name.secure.scram-sha-512.sasl.jaas.config": f"{SCRAM} required;",
+        "listener.name.oauth.sasl.enabled.mechanisms": "OAUTHBEARER",
+        f"{bearer}.sasl.jaas.config": f"{BEARER}LoginModule required;",
+        f"{bearer}.sasl.server.callback.handler.class": f"{BEARER}ValidatorCallbackHandler",
+        f"{bearer}.connections.max.reauth.ms": "3600000",  # a session then ends with its token
+        # The default one checks neither the signature nor the audience.
+        "sasl.oauthbearer.jwt.validator.class": BEARER.replace("OAuthBearer", "BrokerJwtValidator"),
+        "sasl.oauthbearer.jwks.endpoint.url": keys,
+        "sasl.oauthbearer.expected.audience": "kafka",
+        "sasl.oauthbearer.clock.skew.seconds": "0",
     }
     scram = [
         f'--add-scram=SCRAM-SHA-{bits}=[name={user},password="{PASSWORD}"]'
         for user in USERS
         for bits in (256, 512)
     ]
-    with LocalBroker(properties, {"SECURE": "SASL_SSL", "MUTUAL": "SSL"}, scram) as broker:
+    listeners = {"SECURE": "SASL_SSL", "MUTUAL": "SSL", "OAUTH": "SASL_PLAINTEXT"}
+    jvm = [*QUICK_JVM, f"-Dorg.apache.kafka.sasl.oauthbearer.allowed.urls={keys}"]
+    with LocalBroker(properties, listeners, scram, jvm) as broker:
         yield broker
 
 

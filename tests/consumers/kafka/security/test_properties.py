@@ -68,7 +68,7 @@ def test_both_clients_take_every_tuning_property(client):
 
 def test_the_manual_names_every_property():
     named = set(re.findall("`(.*?)`", MANUAL.read_text()))
-    assert {*names.NUMBERS, *names.CHOICES, *names.FIXED, *names.TLS} <= named
+    assert {*names.NUMBERS, *names.CHOICES, *names.FIXED, *names.TLS, *names.TOKEN_LOGINS} <= named
 
 
 @pytest.mark.parametrize("name", [*names.FIXED, "request.required.acks", "ENABLE_AUTO_COMMIT"])

@@ -1,10 +1,12 @@
 """Workers on a real broker with TLS, SASL and ACLs. They mostly wait, so all run at once."""
 
+import itertools
 import json
 import re
 import subprocess
+import time
 import urllib.request
-from base64 import b64encode
+from base64 import b64encode, urlsafe_b64decode
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
@@ -12,15 +14,19 @@ import pytest
 
 from streamnb.consumers.kafka import port
 from streamnb.consumers.kafka.clients import CLIENTS, connect
+from streamnb.consumers.kafka.security import Properties
 from tests.consumers.kafka import judge
 from tests.consumers.kafka.codecs.mock_registry import MockRegistry, record_of
 from tests.consumers.kafka.live import STREAMNB, LiveApp, labelled
 from tests.consumers.kafka.security.certificates import KEY_PASSWORD, Certificates
+from tests.consumers.kafka.security.issuer import Issuer
+from tests.consumers.kafka.security.relay import SASL_AUTHENTICATE, SASL_HANDSHAKE, TLS, Relay
 from tests.consumers.kafka.security.secured import (
     PASSWORD,
     PLAIN,
     allow,
     documented_acls,
+    made_up_aws,
     secured_broker,
 )
 from tests.consumers.kafka.support import eventually, read_all
@@ -53,6 +59,12 @@ class Site:
             f"-Xssl.truststore.location={self.certificates.ca}",
         ]
 
+    def oauth(self, issuer):
+        return [
+            f"--bootstrap-servers={self.broker.addresses['OAUTH']}",
+            *(f"-X{k}={v}" for k, v in issuer.properties().items()),
+        ]
+
     def java_file(self):
         text = (
             "security.protocol=SASL_SSL\n"
@@ -63,9 +75,9 @@ class Site:
         path = self.certificates.write(f"{self.client}.properties", text.encode())
         return [f"--bootstrap-servers={self.broker.addresses['SECURE']}", "--client-config", path]
 
-    def run(self, *arguments):
+    def run(self, *arguments, env=None):
         command = [*STREAMNB, *map(str, arguments), "--client", self.client]
-        return subprocess.run(command, capture_output=True, text=True, timeout=200)
+        return subprocess.run(command, capture_output=True, text=True, timeout=200, env=env)
 
     def refusal(self, options):
         done = self.run(
@@ -186,7 +198,80 @@ def no_acl_for_the_group(site):
         assert re.search("Error: Kafka's ACLs lack .*Group", worker.log.read_text())
 
 
+def a_worker_outlives_its_tokens(site):
+    with (
+        LiveApp(site.broker.address, site.client, site.folder) as app,
+        Issuer(lifetime=12) as issuer,
+    ):
+        issuer.answer = 503, ""
+        options = "--metrics-address=off", "--log-level=debug", "--connect-timeout=200"
+        worker = app.serve(*site.oauth(issuer), *options, "-Xsasl.oauthbearer.extensions=a=b")
+        app.await_log(worker, "gave HTTP 503")
+        issuer.answer = None
+        for start in itertools.count(0, 10):
+            app.feed(labelled(start, start + 10))
+            app.await_predictions(start + 10)
+            if start and len(issuer.tokens) > 3:
+                break
+            time.sleep(1)
+        app.terminate(worker)
+        app.assert_each_answered_once()
+        log = worker.log.read_text()
+        assert not any(secret in log for secret in ["s3cret", *issuer.tokens])
+
+
+def a_token_for_another_audience(site):
+    with Issuer(audience="another") as issuer:
+        line = site.refusal(site.oauth(issuer))
+    assert line.startswith("Error: Kafka refused the login")
+    assert issuer.tokens[0] not in line
+
+
+def a_wrong_client_secret(site):
+    with Issuer() as issuer:
+        line = site.refusal([*site.oauth(issuer), "-Xsasl.oauthbearer.client.secret=s3cret"])
+    assert "HTTP 401 and invalid_client" in line
+
+
+def a_login_signed_for_aws(site):
+    """Only MSK could accept it, so this sees it sent, and refused."""
+    pytest.importorskip("aws_msk_iam_sasl_signer")
+    with Relay(site.broker.addresses["OAUTH"]) as relay:
+        done = site.run(
+            *("serve", "--app=a", "--input=i", "--output=o", "--metrics-address=off"),
+            *("--log-level=debug", "--connect-timeout=120", f"--bootstrap-servers={relay.address}"),
+            *("-Xsecurity.protocol=SASL_PLAINTEXT", "-Xsasl.mechanism=AWS_MSK_IAM"),
+            env=made_up_aws(site.folder),
+        )
+    token = re.search(rb"auth=Bearer ([\w-]+)", b"".join(relay.requests))[1]
+    assert b"X-Amz-Credential=MADEUP" in urlsafe_b64decode(token + b"==")
+    assert "Error: Kafka refused the login" in done.stderr
+    assert "s3cret" not in done.stderr
+    assert token[:200].decode() not in done.stderr
+
+
+def handshakes_that_are_cut_short(site):
+    def is_retried(cut_at):
+        with Relay(site.broker.addresses["OAUTH"], cut_at) as relay, Issuer() as issuer:
+            given = {"security.protocol": "SSL"} if cut_at == TLS else issuer.properties()
+            settings = Properties(given.items()).for_client(site.client)
+            with closing(connect(relay.address, site.client, settings)) as client:
+                while relay.cuts < 3:
+                    with pytest.raises(port.Interrupted):
+                        client.topics(["t"])
+                relay.cut_at = None
+                return cut_at == TLS or eventually(lambda: client.topics(["t"]) == {})
+
+    with ThreadPoolExecutor() as pool:
+        assert all(pool.map(is_retried, [SASL_HANDSHAKE, SASL_AUTHENTICATE, TLS]))
+
+
 SCENARIOS = [
+    a_worker_outlives_its_tokens,
+    a_token_for_another_audience,
+    a_wrong_client_secret,
+    a_login_signed_for_aws,
+    handshakes_that_are_cut_short,
     a_whole_life_with_only_the_documented_acls,
     a_wrong_password,
     an_untrusted_broker,

@@ -14,6 +14,7 @@ from streamnb.errors import StreamnbError
 
 from ..kafka.app import App
 from ..kafka.clients import CLIENTS, connect, default_client
+from ..kafka.clients.tuning import PATIENT
 from ..kafka.port import Client, Interrupted, OutOfRange
 from ..kafka.security import Properties
 from .security import security_options
@@ -28,13 +29,14 @@ class Cluster:
     client: str
     properties: Properties
 
-    def connect(self) -> Client:
+    def connect(self, patient: bool = False) -> Client:
+        """Patience suits a slow link. A worker turns to another broker once one falls silent."""
         settings = self.properties.for_client(self.client, self.servers)
-        return connect(self.servers, self.client, settings)
+        return connect(self.servers, self.client, PATIENT | settings if patient else settings)
 
     def ask(self, question: Callable[[Client], T]) -> T:
         """Run something that only reads, again if a worker pruned under it."""
-        with closing(self.connect()) as client:
+        with closing(self.connect(patient=True)) as client:
             try:
                 while True:
                     try:

@@ -21,6 +21,8 @@ FETCH_WAIT_MS = 100
 METADATA_AGE_MS = 1000
 # How long a broker may be silent before another is tried. Kafka itself drops it after 9 s.
 SILENCE_MS = 4000
+# For a command that may run over a slow link, and is in no hurry when a broker hangs.
+PATIENT = {"request.timeout.ms": 30_000}
 
 
 def collect_less_often() -> None:

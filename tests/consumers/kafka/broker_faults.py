@@ -3,13 +3,16 @@
 import signal
 import subprocess
 import sys
+import threading
 import time
 from bisect import bisect
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from typing import NamedTuple
 
 from confluent_kafka import KafkaException
 from confluent_kafka.admin import AdminClient
+from kafka import KafkaAdminClient
+from kafka.errors import KafkaError
 
 from tests.consumers.kafka import judge
 from tests.consumers.kafka.support import eventually, read_all
@@ -17,12 +20,13 @@ from tests.consumers.kafka.support import eventually, read_all
 # The brokers stamp events and predictions, so the test's own clients add nothing to a delay.
 STAMPED = {"message.timestamp.type": "LogAppendTime"}
 PAUSES = {"pause": 15, "long pause": 30}  # seconds
+ENDING = ["PrepareCommit", "PrepareAbort"]
 
 
 class Outage(NamedTuple):
     fault: str
     began: float
-    ended: float  # when no partition depended on the broker any more
+    ended: float  # when no partition and no transaction's end depended on the broker any more
 
 
 def leaders(cluster, avoiding=None):
@@ -59,8 +63,21 @@ def await_whole(cluster):
     eventually(is_whole, 180, 0.5)
 
 
-def strike(cluster, id, fault):
-    """Returns once the broker is back and in sync."""
+def is_ending_transactions(cluster, avoiding):
+    """A coordinator waits 30 s for a broker that hangs, and readers wait for the coordinator."""
+    others = {id: node.address for id, node in cluster.nodes.items() if id != avoiding}
+    with (
+        suppress(KafkaError),
+        closing(KafkaAdminClient(bootstrap_servers=list(others.values()))) as admin,
+    ):
+        ending = admin.list_transactions(list(others), state_filters=ENDING)
+        return any(ending.values())
+    return True
+
+
+def strike(cluster, id, fault, await_workers):
+    """Returns once the broker is back and in sync. One that stopped stays away until the workers
+    have done without it."""
     node, began = cluster.nodes[id], time.time()
 
     def is_left_out():
@@ -69,12 +86,16 @@ def strike(cluster, id, fault):
 
     stop = signal.SIGTERM if fault == "restart" else signal.SIGKILL
     node.send_signal(signal.SIGSTOP if fault in PAUSES else stop)
-    eventually(is_left_out, every=0.25)
+    if fault in PAUSES:
+        waking = threading.Timer(PAUSES[fault], node.send_signal, [signal.SIGCONT])
+        waking.start()
+    eventually(lambda: is_left_out() or (fault in PAUSES and not waking.is_alive()), every=0.25)
+    eventually(lambda: not is_ending_transactions(cluster, id), every=0.25)
     outage = Outage(fault, began, time.time())
     if fault in PAUSES:
-        time.sleep(max(0, began + PAUSES[fault] - time.time()))
-        node.send_signal(signal.SIGCONT)
+        waking.join()
     else:
+        await_workers()
         node.stop()
         if fault == "lost disk":
             node.empty_disk()

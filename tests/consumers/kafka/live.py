@@ -28,13 +28,18 @@ LABEL_DELAY = 200  # events
 class LiveApp:
     """A context manager, which leaves no process behind."""
 
-    def __init__(self, address, client, folder, partitions=1, labels=0, config=None):
+    def __init__(self, address, client, folder, partitions=1, labels=0, config=None, copies=-1):
         self.app = App(unique("app"))
         self.folder = folder
         self.client = connect(address)
-        self.input = new_topic(self.client, partitions, config, f"{self.app.name}-in")
-        self.output = new_topic(self.client, partitions, config, f"{self.app.name}-out")
-        self.labels = labels and new_topic(self.client, labels, config, f"{self.app.name}-labels")
+
+        def topic(suffix, partitions):
+            name = f"{self.app.name}-{suffix}"
+            eventually(lambda: not self.client.create_topic(name, partitions, config or {}, copies))
+            return new_topic(self.client, partitions, name=name)
+
+        self.input, self.output = topic("in", partitions), topic("out", partitions)
+        self.labels = labels and topic("labels", labels)
         self.named = ["--bootstrap-servers", address, "--app", self.app.name, "--client", client]
         self.processes, self.threads = [], []
         self.predictions = []  # (when it was seen, the message), by a read_committed reader

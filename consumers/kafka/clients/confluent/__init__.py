@@ -25,7 +25,7 @@ log.addHandler(logging.NullHandler())  # silent, as kafka-python is, unless logg
 HANDSHAKES = ("_SSL", "_AUTHENTICATION")
 # When its coordinator fails, librdkafka joins as a new member, and the group waits out the session
 # of the old one. This is the shortest that brokers allow by default.
-NAMELESS = {"session.timeout.ms": 6000}
+SESSION = {"session.timeout.ms": 6000}
 
 
 class ConfluentClient:
@@ -34,6 +34,7 @@ class ConfluentClient:
         self._settings = dict(settings)
         self._tokens: Tokens | None = self._settings.pop(TOKENS, None)
         self._batch_size = BatchSize(self._settings.pop("batch.size", None))
+        self._silence_ms = self._settings.get("request.timeout.ms", tuning.SILENCE_MS)
         self._connection_errors: list[KafkaError] = []
         self._admin_client: admin.AdminClient | None = None
         self._admin_lock = threading.Lock()
@@ -47,7 +48,6 @@ class ConfluentClient:
                 tuned = {
                     # Offsets are asked of the leaders in the cache, which would miss a new one.
                     "metadata.max.age.ms": tuning.METADATA_AGE_MS,
-                    "socket.timeout.ms": tuning.SILENCE_MS,
                 }
                 config = self._config(tuned, {"error_cb": self._connection_errors.append})
                 self._admin_client = admin.AdminClient(config)
@@ -57,7 +57,9 @@ class ConfluentClient:
         common = {
             **tuning.COMMON,
             "socket.nagle.disable": True,
-            "socket.connection.setup.timeout.ms": tuning.SILENCE_MS,
+            # It asks only one broker for news of the leaders, until that one times out.
+            "socket.timeout.ms": self._silence_ms,
+            "socket.connection.setup.timeout.ms": max(self._silence_ms, 1000),
             "topic.metadata.refresh.interval.ms": tuning.METADATA_AGE_MS,
             "metadata.max.age.ms": 900_000,  # its default, which would follow the interval
             "logger": log,
@@ -71,6 +73,7 @@ class ConfluentClient:
     def _consumer_config(self, tuned: Mapping[str, Any], group: str) -> dict[str, Any]:
         fetching = {
             "fetch.wait.max.ms": tuning.FETCH_WAIT_MS,
+            "fetch.max.bytes": 16 << 20,  # which must arrive within the socket's timeout
             "fetch.queue.backoff.ms": 10,
             "fetch.error.backoff.ms": 100,
         }
@@ -91,7 +94,7 @@ class ConfluentClient:
     def member(
         self, group: str, topics: Sequence[str], instance: str | None = None, apart: bool = False
     ) -> port.Member:
-        config = self._consumer_config(tuning.MEMBER | ({} if instance else NAMELESS), group)
+        config = self._consumer_config(tuning.MEMBER | SESSION, group)
         if apart:
             config["partition.assignment.strategy"] = "roundrobin"
         if not instance:
@@ -112,10 +115,11 @@ class ConfluentClient:
 
     def producer(self, transactional_id: str | None = None, size: int = 0) -> ConfluentProducer:
         tuned: dict[str, Any] = {**tuning.PRODUCER, "partitioner": "murmur2_random"}
-        tuned["socket.timeout.ms"] = tuning.SILENCE_MS
         fixed: dict[str, Any] = {"enable.idempotence": True, "batch.size": self._batch_size.bytes}
         if transactional_id:
             tuned |= tuning.transactions(size)
+            limit = (tuned | self._settings)["transaction.timeout.ms"]  # librdkafka insists
+            tuned["socket.timeout.ms"] = min(self._silence_ms, limit)
             # Bootstrapping again leaves it waiting on a dead link to the group's coordinator.
             tuned["metadata.recovery.strategy"] = "none"
             fixed["transactional.id"] = transactional_id

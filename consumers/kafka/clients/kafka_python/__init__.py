@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Callable, Collection, Mapping, Sequence
+from contextlib import suppress
 from functools import partial
 from typing import Any
 
@@ -93,7 +94,15 @@ class PythonClient:
         return NamedMember(join, holder, config["session_timeout_ms"]) if instance else join()
 
     def producer(self, transactional_id: str | None = None, size: int = 0) -> PythonProducer:
+        """A producer can wait for ever on a broker that has failed, where a new one would not."""
+        for seconds in (2, 3):
+            with suppress(port.Interrupted):
+                return self._producer(transactional_id, size, seconds)
+        return self._producer(transactional_id, size, ASK_SECONDS)
+
+    def _producer(self, transactional_id: str | None, size: int, seconds: float) -> PythonProducer:
         tuned = {**tuning.PRODUCER, **tuning.transactions(size)}
+        tuned["bootstrap.timeout.ms"] = int(seconds * 1000)
         tuned["max.block.ms"] = int(SEND_SECONDS * 1000)
         fixed: dict[str, Any] = {
             "transactional_id": transactional_id,
@@ -103,7 +112,8 @@ class PythonClient:
         # It would spend all its time on one of the given addresses, though that broker hangs.
         fixed["bootstrap_servers"] = [_address(broker) for broker in self._brokers()]
         fixed["batch_size"] = self._batch_size.bytes
-        return PythonProducer(self._config(kafka.KafkaProducer, tuned, **fixed), self._batch_size)
+        config = self._config(kafka.KafkaProducer, tuned, **fixed)
+        return PythonProducer(config, self._batch_size, seconds)
 
     def _ask(self, question: Callable[[Any], Any]) -> Any:
         if self._tokens:

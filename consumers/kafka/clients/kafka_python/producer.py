@@ -11,21 +11,21 @@ from ... import port
 from ...port import Committed, Headers, Partition
 from ..batches import BatchSize, FailedSend
 from ..named_member import left_to_the_member
-from ..tuning import SEND_SECONDS
+from ..tuning import SEND_SECONDS, SILENCE_MS
 from . import patches
 from .translation import bounded, failure_of, translated
 
 
 class PythonProducer:
-    def __init__(self, config: dict[str, Any], batch_size: BatchSize) -> None:
+    def __init__(self, config: dict[str, Any], batch_size: BatchSize, seconds: float) -> None:
         self._batch_size = batch_size
         self._sends: list[tuple[str, bytes | None, Any]] = []
         with translated():
             self._producer = patches.Producer(**config)
             if config["transactional_id"]:
                 try:
-                    self._producer.init_transactions()
-                except errors.KafkaError:
+                    bounded(seconds, self._producer.init_transactions)
+                except port.KafkaFailure:
                     self.close()
                     raise
 
@@ -90,7 +90,8 @@ class PythonProducer:
             for p, (offset, note) in offsets.items()
         }
         with left_to_the_member():
-            bounded(SEND_SECONDS, self._producer.send_offsets_to_transaction, listed, membership)
+            send = self._producer.send_offsets_to_transaction
+            bounded(SILENCE_MS / 1000, send, listed, membership)
 
     def commit(self) -> None:
         bounded(SEND_SECONDS, self._producer.commit_transaction)

@@ -148,7 +148,11 @@ def connected(monkeypatch):
         monkeypatch.setattr(cluster, "connect", connect)
         arguments = ["export", "--app=a", "file", "--client=confluent-kafka", *options]
         result = CliRunner().invoke(main, arguments, env=env)
-        return calls[0][::2] if calls else result.stderr
+        if not calls:
+            return result.stderr
+        servers, _, settings = calls[0]
+        assert settings.pop("request.timeout.ms") == 30_000
+        return servers, settings
 
     return run
 

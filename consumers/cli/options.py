@@ -119,8 +119,8 @@ class EngineOptions:
     def model_differences(self, model: Model) -> list[str]:
         if self.model not in (None, model.kind):
             return [differs("model", model.kind, self.model)]
-        stored = model.core.settings
-        wanted = new_model(model.kind, stored | self.model_settings).core.settings
+        stored = model.settings
+        wanted = new_model(model.kind, stored | self.model_settings).settings
         return [
             differs(name, stored[name], wanted[name])
             for name in self.model_settings

@@ -92,11 +92,13 @@ class Fold:
         self.position = message.offset + 1
 
     def _apply(self, payload: Payload) -> None:
-        change = journal.decode(payload.data)
-        is_learned = bool(self.ahead)
-        if is_learned and self.ahead.popleft() != payload.id:
-            raise Overtaken(isinstance(change, Batch))
         self.unsaved_bytes += len(payload.data)
+        if self.ahead:
+            if self.ahead.popleft() != payload.id:
+                raise Overtaken(isinstance(journal.decode(payload.data), Batch))
+            self._advance(journal.progress_in(payload.data))
+            return
+        change = journal.decode(payload.data)
         if self.engine is None:
             if not isinstance(change, journal.Start):
                 raise Damaged("no first state comes before it")
@@ -116,8 +118,6 @@ class Fold:
                 self.unseal()
         elif self.sealed_for:  # from an old worker that had not yet come to the seal
             self._after_seal.append(change)
-        elif is_learned and isinstance(change, Batch):
-            self._advance(change.progress)
         else:
             self._change(self.engine, change)
 

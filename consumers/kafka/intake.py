@@ -79,7 +79,8 @@ class Intake:
             for partition in list(self.hand):
                 before = self.progress[partition]
                 if messages := self._take(partition, engine, learn_ahead, results):
-                    taken.setdefault(partition, []).extend(messages)
+                    if taken.setdefault(partition, messages) is not messages:
+                        taken[partition] += messages
                 is_moving |= self.progress[partition] != before
                 if partition[0] in self._config.label_topics:
                     self._block_if_troubled(partition, results)
@@ -115,7 +116,9 @@ class Intake:
             if due < len(messages) and timing.is_undated_label(messages[due]):
                 due += pacing.matched(messages[due:], timing.has_event)
             history = self._history.get(partition)
-            count = scorer.score(engine, learn_ahead, partition, messages[:due], history, results)
+            count = scorer.score(
+                engine, learn_ahead, partition, _first(messages, due), history, results
+            )
             index = count if count < len(messages) else max(0, count - 2)
             time = pacing.time_at(messages, index, timing.time_of)
             if timing.is_undated_label(messages[index]):  # it goes along with the events
@@ -123,7 +126,7 @@ class Intake:
         except Interrupted as interruption:  # the decoder's, asked for a time
             results.interruption = interruption
         self._advance(partition, count, None if time == -math.inf else time)
-        timing.forget(taken := messages[:count])
+        timing.forget(taken := _first(messages, count))
         return taken
 
     def _time_of_events(self, known: Mapping[Partition, Progress]) -> float:
@@ -157,3 +160,8 @@ class Intake:
         news = [new for key, new in self.progress.items() if new != self._committed.get(key)]
         self._committed |= self.progress
         return news
+
+
+def _first(messages: list[Message], count: int) -> list[Message]:
+    """Mostly all of them, and a copy would touch each."""
+    return messages if count == len(messages) else messages[:count]

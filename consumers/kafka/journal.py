@@ -48,6 +48,10 @@ class Batch(msgspec.Struct, array_like=True, tag="batch"):
     unread: list[tuple[Partition, bool]] = []  # labels that now wait or flow; before the entries
 
 
+class _BatchHead(msgspec.Struct, array_like=True, tag="batch"):
+    progress: list[Progress]
+
+
 class Start(msgspec.Struct, array_like=True, tag="start"):
     """The app's first state. Of several, which racing workers write, only the first counts."""
 
@@ -86,6 +90,11 @@ Change = Batch | Start | Rollback | Configure | Seal | Upgrade
 
 encode = msgspec.msgpack.Encoder().encode
 _decoder = msgspec.msgpack.Decoder(Change)
+
+
+def progress_in(batch: bytes) -> list[Progress]:
+    """Without building the entries, for a worker's own batch."""
+    return msgspec.msgpack.decode(batch, type=_BatchHead).progress
 
 
 def decode(data: bytes) -> Change:

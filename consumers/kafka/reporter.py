@@ -96,7 +96,7 @@ class Reporter:
         """Not a reason to stop, since labels may be rare or still on their way."""
         engine, count = self._status.engine, self._status.records["predicted"]
         is_expected = self._config.learn and not self._config.labels and count >= PATIENCE
-        if is_expected and engine and not engine.model.core.examples and self._may_log("labels"):
+        if is_expected and engine and not engine.model.examples and self._may_log("labels"):
             log.warning(
                 "%d records have taught the model nothing: is their label in the field %r? Name "
                 "the field with --label, or a topic of labels with --labels",

@@ -1,7 +1,9 @@
 cimport cython
 
-cdef object PREDICTED, REJECTED, SKIPPED, SKIP, encode_entry, encode_prediction
-cdef object passed_on
+from streamnb.engine.entry cimport encode_entry
+from streamnb.engine.outcome cimport Outcome, encode_prediction
+
+cdef object PREDICTED, REJECTED, SKIPPED, SKIP, passed_on
 cdef Py_ssize_t FULL_BYTES, MAX_BYTES, MAX_KEY_BYTES
 
 @cython.final
@@ -25,7 +27,7 @@ cdef class Scorer:
     cpdef Py_ssize_t score(
         self, engine, bint learn_ahead, partition, list messages, history, Results results
     ) except -1
-    @cython.locals(timestamp=cython.longlong, size=Py_ssize_t)
+    @cython.locals(timestamp=cython.longlong, size=Py_ssize_t, outcome=Outcome)
     cdef str score_one(self, judge, engine, message, source, history, Results results)
-    cdef event_id(self, message)
+    cdef event_id(self, bytes key, headers)
     cdef kept(self, record)

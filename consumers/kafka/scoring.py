@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from typing import Any
 
+import cython
 import msgspec
 
-from streamnb.engine import PREDICTED, REJECTED, SKIPPED, Engine, encode_entry, encode_prediction
+from streamnb.engine import PREDICTED, REJECTED, SKIPPED, Engine
 from streamnb.engine.records import ABSENT, find
 from streamnb.errors import BadInput
 
@@ -17,6 +18,9 @@ from .dead_letters import MAX_BYTES, MAX_KEY_BYTES, DeadLetter, dead_letter, flo
 from .headers import passed_on
 from .journal import History
 from .port import Headers, Interrupted, Message, Partition
+
+if not cython.compiled:
+    from streamnb.engine import encode_entry, encode_prediction
 
 # A transaction takes no more once it holds this much, so that it ends well within its timeout.
 FULL_BYTES = 8 << 20
@@ -118,7 +122,7 @@ class Scorer:
             record = self.label_source.restated(record, engine.settings)
         elif self.keep:
             kept = self.kept(record)
-        id = self.event_id(message)
+        id = self.event_id(key, headers)
         timestamp = message.timestamp
         time = timestamp / 1000.0 if timestamp >= 0 else None
         is_known = False
@@ -163,14 +167,13 @@ class Scorer:
             self.excess -= 1
         return None
 
-    def event_id(self, message: Any) -> Any:
-        """What the message's key says of the event's id."""
-        key = message.key
+    def event_id(self, key: bytes | None, headers: Headers) -> Any:
+        """What a message's key says of the event's id."""
         if key is None or (self.is_label and self.label_source.id):
             return None
         if len(key) > MAX_KEY_BYTES:
             raise BadInput(f"the key has {len(key):,} bytes, past the limit of {MAX_KEY_BYTES:,}")
-        return key if self.decode_key is None else self.decode_key(key, message.headers)
+        return key if self.decode_key is None else self.decode_key(key, headers)
 
     def kept(self, record: Any) -> Any:
         """Encoded before the record is learned, so that a failure changes nothing."""
@@ -190,7 +193,7 @@ class Scorer:
             if record is SKIP:
                 return None
             record = self.label_source.restated(record, engine.settings)
-            entry = engine.assess(record, None, self.event_id(label), True).entry
+            entry = engine.assess(record, None, self.event_id(label.key, label.headers), True).entry
         except BadInput:
             return None
         return None if entry is None else entry.id

@@ -14,6 +14,7 @@ from ..errors import BadInput, show
 from ..models import Model, from_state
 from .counts import Counts
 from .entry import Entry
+from .handover import take_over
 from .kept import Kept
 from .learner import Learner
 from .ledger import Ledger
@@ -58,6 +59,7 @@ class Engine:
         self.reason_count = self.settings.reasons
         self.learner = Learner(model, self.settings)
         self.life = LifeCycle(self.learner, self.settings)
+        take_over(model)
         self.observer: Callable[[Scored], object] | None = None
         self.present: Callable[[], float] | None = None  # the wall clock, such as `time.time`
         self.last_present = -math.inf
@@ -134,8 +136,9 @@ class Engine:
 
     def bound_time(self, record: Record) -> None:
         """Before the entry is made, so that applying it needs no clock."""
-        if record.time > self.last_present:  # type: ignore[operator]
-            record.time = self.credible_time(record.time)  # type: ignore[arg-type]
+        time = cython.cast(cython.double, record.time)
+        if time > self.last_present:
+            record.time = self.credible_time(time)
             self.future_times += record.time is None
 
     def credible_time(self, time: float) -> float | None:

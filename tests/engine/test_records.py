@@ -232,3 +232,16 @@ def test_a_published_prediction():
         "model_version": 4,
         "source": {"line": 3},
     }
+
+
+def test_an_engine_refuses_overrides_and_shares_its_classes_with_direct_calls():
+    class Scaled(GaussianNB):
+        def learn_one(self, x, y):
+            super().learn_one({"v": x["v"] / 100}, y)
+
+    with pytest.raises(BadInput, match="Scaled overrides learn_one"):
+        Engine(Scaled())
+    engine = Engine(GaussianNB())
+    engine.process({"v": 1, "label": 1})
+    engine.model.learn_one({"v": 2}, 1)
+    assert engine.model.class_counts == {"1": 2}

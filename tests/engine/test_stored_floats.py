@@ -25,13 +25,13 @@ def test_new_labels_join_the_stored_events_and_classes(spell):
     assert (stats["waiting"], stats["early_labels"], stats["accuracy"]) == (0, 0, 1)
 
 
-def test_a_stored_journal_that_told_them_apart_folds_as_it_did():
+def test_a_stored_journal_that_told_them_apart_keeps_its_events_and_gives_one_class():
     engine = Engine(GaussianNB())
     for id, label in [("7", "1"), ("7.0", None), ("8", "1.0")]:
         engine.apply(Entry(None, id, label, 1.0, {"v": 1}, None, (), []))
-    assert engine.model.class_counts == {"1": 1, "1.0": 1}
+    assert engine.model.class_counts == {"1": 2}
     engine.process({"id": 7.0, "label": 1.0})
-    assert engine.model.class_counts == {"1": 2, "1.0": 1}
+    assert engine.model.class_counts == {"1": 3}
     assert engine.stats()["waiting"] == 0
 
 

@@ -17,6 +17,7 @@ import numpy as np
 
 from .errors import BadInput, show
 from .limits import MAX_DEPTH, MAX_FIELDS, MAX_NAME_CHARACTERS
+from .objects import as_fields
 
 most_fields = MAX_FIELDS  # as a C integer
 
@@ -27,6 +28,7 @@ def flatten(record: Any, reserved: frozenset[Any], keep_odd: bool) -> dict[Any, 
     So is an object of an unknown type if `keep_odd` is set. Otherwise it is refused.
     """
     if type(record) is not dict:
+        record = as_fields(record)
         if not isinstance(record, Mapping):
             raise BadInput(f"expected an object of fields, got {show(record)}")
         record = dict(record)
@@ -151,6 +153,8 @@ class Flattener:
             self.descend(name, value.items(), depth)
         elif isinstance(value, (set, frozenset)) and (is_tokens(value) or not value):
             self.add(name, sorted(value), depth)
+        elif not isinstance(value, Enum) and (fields := as_fields(value)) is not value:
+            self.descend(name, fields.items(), depth)
         else:
             try:
                 value = scalar(value, name)

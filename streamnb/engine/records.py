@@ -19,6 +19,7 @@ from ..limits import (
     MAX_LABEL_CHARACTERS,
     MAX_RECORD_BYTES,
 )
+from ..objects import as_fields
 from .settings import Settings
 
 if not cython.compiled:
@@ -129,6 +130,7 @@ class Parser:
 
     def label_fields(self, source: Any) -> dict[Any, Any]:
         """Only the label, the id and the time, so that nothing else can get a label rejected."""
+        source = source if type(source) is dict else as_fields(source)
         if not isinstance(source, Mapping):
             if not self.id_from_key:
                 raise BadInput(f"expected an object with an id and a label, got {show(source)}")
@@ -201,6 +203,7 @@ def is_nothing(value: Any) -> bool:
 
 
 def child(source: Any, key: str) -> Any:
+    source = source if type(source) is dict else as_fields(source)
     if type(source) is dict or isinstance(source, Mapping):
         value = source.get(key, ABSENT)
         return source.get(int(key), ABSENT) if value is ABSENT and is_position(key) else value

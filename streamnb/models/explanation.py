@@ -3,16 +3,17 @@
 from __future__ import annotations
 
 import math
-from typing import Any, NamedTuple
+from typing import Any
 
 import cython
+import msgspec
 
 from ..errors import BadInput, show
 from .core import PRIOR, Core
 from .stepwise import Stepwise
 
 
-class Explanation(NamedTuple):
+class Explanation(msgspec.Struct, frozen=True):
     """`log_odds` is log(P(label) / P(versus)), and equals `prior` plus the `shares`.
 
     `shares` maps each field or token to its part, largest first. A positive one favours `label`.
@@ -23,6 +24,49 @@ class Explanation(NamedTuple):
     log_odds: float
     prior: float
     shares: dict[Any, float]
+
+    def to_dict(self) -> dict[str, Any]:
+        """Plain data, ready for JSON: terms are text, and an infinite share is None."""
+        return {
+            "label": in_json(self.label),
+            "versus": in_json(self.versus),
+            "log_odds": finite(self.log_odds),
+            "prior": finite(self.prior),
+            "shares": {term: finite(share) for term, share in by_text(self.shares).items()},
+        }
+
+    # These two make `dict(explanation)` work, which is how FastAPI encodes what it does not know.
+    def keys(self) -> tuple[str, ...]:
+        return self.__struct_fields__
+
+    def __getitem__(self, name: str) -> Any:
+        return self.to_dict()[name]
+
+    def _repr_html_(self) -> str:
+        from .display import explanation_html
+
+        return explanation_html(self.label, self.versus, self.prior, by_text(self.shares))
+
+
+def printable(term: Any) -> str:
+    """A word of a text is named (field, word)."""
+    text = ": ".join([str(part) for part in term]) if type(term) is tuple else str(term)
+    return text.encode("utf-8", "backslashreplace").decode()
+
+
+def by_text(shares: dict[Any, float]) -> dict[str, float]:
+    named: dict[str, float] = {}
+    for term, share in shares.items():
+        named[printable(term)] = named.get(printable(term), 0.0) + share
+    return named
+
+
+def finite(number: Any) -> Any:
+    return number if math.isfinite(number) else None
+
+
+def in_json(label: Any) -> Any:
+    return label if label is None or isinstance(label, (str, int, float)) else str(label)
 
 
 def explain(steps: Stepwise, label: Any, versus: Any) -> Explanation:

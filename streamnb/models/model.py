@@ -5,7 +5,7 @@ from __future__ import annotations
 import collections
 import copy
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any, ClassVar, Self
 
 import cython
@@ -13,6 +13,7 @@ import numpy as np
 from river.base import Classifier
 
 from ..errors import BadInput, show
+from ..objects import as_fields, declared_names
 from ..stats.arrays import State, view
 from ..stats.keys import distinct_names, sort_key
 from .batch import answers, inputs, naming
@@ -235,7 +236,7 @@ class Model(Classifier):
         """
         inputs.check_order(X, y, "y")
         inputs.check_order(X, w, "w")
-        rows = inputs.to_rows(X, self._reads)
+        rows = rows_of(X, self._reads)
         labels = inputs.per_row(y, "y", len(rows))
         learn_rows(self.core, rows, labels, view(inputs.row_weights(w, len(rows))))
 
@@ -295,7 +296,7 @@ class Model(Classifier):
         return self._table(X, "log likelihoods")
 
     def _rows_to_predict(self, X: Any) -> Rows:
-        rows = inputs.to_rows(X, self._reads)
+        rows = rows_of(X, self._reads)
         if len(rows):
             self._check_names(X, rows)
         return rows
@@ -411,6 +412,26 @@ class Model(Classifier):
         with core.lock:
             return [name for name in core.fields.names if kinds.get(name) != "ignored"]
 
+    def knows(self, name: Any) -> bool:
+        """Whether it has learned a field of this name or, if it counts tokens, this token.
+
+        Parameters
+        ----------
+        name
+            The field's name, or the token.
+
+        Examples
+        --------
+        >>> from streamnb import MultinomialNB
+        >>> model = MultinomialNB()
+        >>> model.learn_one("cash", "spam")
+        >>> model.knows("cash"), model.knows("lunch")
+        (True, False)
+        """
+        core = core_of(self)
+        with core.lock:
+            return self._knows_any([name])
+
     @property
     def dropped(self) -> dict[str, int]:
         """How many values of each kind it passed over in learning, where others would refuse."""
@@ -469,6 +490,11 @@ class Model(Classifier):
         with core.lock:
             return {"classes": classes, **core.describe()}
 
+    def _repr_html_(self) -> str:
+        from .display import model_html
+
+        return model_html(type(self).__name__, self.examples, self.describe())
+
     def to_state(self) -> State:
         """A copy of the settings and of all that was learned, as plain values and arrays."""
         return {"kind": self.kind, "settings": self.settings, "learned": self.core.state()}
@@ -483,14 +509,30 @@ class Model(Classifier):
 
 
 def record_of(x: Any) -> Any:
-    if type(x) is dict or type(x) is str or not inputs.is_frame(x):
+    if type(x) is dict or type(x) is str:
         return x
-    return inputs.only_row(x)
+    x = as_fields(x)
+    return inputs.only_row(x) if inputs.is_frame(x) else x
+
+
+def rows_of(X: Any, reads: inputs.Reads) -> Rows:
+    rows = inputs.to_rows(X, reads)
+    if isinstance(rows, list):
+        return [row if type(row) is dict else as_fields(row) for row in rows]
+    return rows
+
+
+def records_in(model: Model, X: Any) -> Iterable[Any]:
+    """The rows of a batch that is to be predicted, one by one."""
+    rows = rows_of(X, "values")
+    if len(rows):
+        model._check_names(X, rows)
+    return rows if isinstance(rows, list) else map(rows.record, range(len(rows)))
 
 
 def query_of(model: Model, x: Any) -> Any:
     record = record_of(x)
-    if record is not x:
+    if record is not x and declared_names(type(x)) is None:  # type: ignore[arg-type]
         model._check_names(x, inputs.to_rows(x, "values"))
     return record
 

@@ -9,9 +9,9 @@ from contextlib import closing
 from typing import NamedTuple
 
 from ...kafka.config import Decoder
-from ...kafka.reading import read_range
 from ...kafka.journal import Progress
 from ...kafka.port import STABLE_END, START, Client, Message, Partition, Reader
+from ...kafka.reading import read_range
 from ..batch import Batch, Envelope
 from .context import Unreadable
 from .messages import opened

@@ -101,10 +101,13 @@ def account(facts: dict[str, Any]) -> Iterator[str]:
     published, rebuilt = facts["probabilities"], facts["rebuilt_probabilities"]
     likeliest = sorted(published, key=lambda name: -published[name])[:5]
     yield ""
-    if facts["prediction"] is None:
+    if not published:
         yield "It predicted nothing, since it knew fewer than two classes."
         return
-    yield f"It predicted {inert(facts['prediction'])}."
+    if facts["prediction"] is None:
+        yield "It predicted nothing, since it was not sure."
+    else:
+        yield f"It predicted {inert(facts['prediction'])}."
     rows = [[name, published[name], rebuilt.get(name)] for name in likeliest]
     yield from table([["class", "published", "rebuilt"], *rows])
     if why := facts["explanation"]:

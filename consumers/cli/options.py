@@ -70,6 +70,15 @@ OPTIONS = {
     "reasons": option(
         "--reasons", type=click.IntRange(0), metavar="N", help="Add N reasons to each prediction."
     ),
+    "top": option(
+        "--top", type=click.IntRange(0), metavar="N", help="Publish only the N likeliest classes."
+    ),
+    "min_confidence": option(
+        "--min-confidence",
+        type=click.FloatRange(0, 1),
+        metavar="P",
+        help="Leave a prediction empty if its probability is below P.",
+    ),
     "half_life": option(
         "--half-life", type=float, metavar="N", help="A record counts half after N more."
     ),

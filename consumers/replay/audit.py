@@ -11,6 +11,7 @@ from streamnb import Engine
 from streamnb.engine import PREDICTED
 from streamnb.engine.learner import name_of
 from streamnb.errors import BadInput, StreamnbError
+from streamnb.models.explanation import printable
 
 from ..kafka.app import App, Stopped
 from ..kafka.config import Decoder
@@ -80,14 +81,15 @@ def explained(engine: Engine, logged: Logged, record: Any, envelope: Envelope) -
     outcome = engine.assess(record, envelope.time, envelope.key)
     if outcome.status is not PREDICTED:
         raise BadInput(f"the record gives no prediction: {outcome.reason or 'it has no features'}")
-    rebuilt = outcome.probabilities
+    rebuilt = dict(zip(outcome.classes, outcome.scores, strict=True))
+    published = logged.probabilities  # Under --top, only the likeliest.
     found = {
         **msgspec.to_builtins(logged),
         "features": outcome.features,
         "rebuilt_probabilities": rebuilt,
         # Another platform's exp and log may differ in the last digits.
-        "reproduced": rebuilt.keys() == logged.probabilities.keys()
-        and all(math.isclose(p, logged.probabilities[name]) for name, p in rebuilt.items()),
+        "reproduced": bool(rebuilt) == bool(published)
+        and all(math.isclose(p, rebuilt.get(name, math.nan)) for name, p in published.items()),
         "explanation": None,
     }
     if logged.prediction in rebuilt:
@@ -97,10 +99,6 @@ def explained(engine: Engine, logged: Logged, record: Any, envelope: Envelope) -
             "versus": name_of(why.versus),
             "log_odds": why.log_odds,
             "prior": why.prior,
-            "shares": {term_text(term): share for term, share in why.shares.items()},
+            "shares": {printable(term): share for term, share in why.shares.items()},
         }
     return found
-
-
-def term_text(term: Any) -> str:
-    return ": ".join(map(str, term)) if isinstance(term, tuple) else str(term)

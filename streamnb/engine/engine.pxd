@@ -4,7 +4,7 @@ from .counts cimport Counts
 from .kept cimport Kept
 from .learner cimport Learner
 from .lifecycle cimport LifeCycle
-from .outcome cimport Forecast, Outcome, new_outcome
+from .outcome cimport Forecast, Outcome, new_outcome, rejection
 from .records cimport Parser, Record
 from .watch cimport LabelWatch
 

@@ -12,6 +12,8 @@ import msgspec
 
 from ..errors import BadInput, show
 from ..models import Model, from_state
+from ..models.explanation import Explanation
+from . import queries
 from .counts import Counts
 from .entry import Entry
 from .handover import take_over
@@ -27,7 +29,7 @@ from .state import EngineState, decode_events
 from .watch import LabelWatch
 
 if not cython.compiled:
-    from .outcome import new_outcome
+    from .outcome import new_outcome, rejection
 
 # A wrong time zone or a fast clock puts a record less than this far into the future.
 LONGEST_SKEW = 24 * 3600.0
@@ -78,6 +80,7 @@ class Engine:
             with self.learner.steps.lock:
                 outcome = self.predict(record, time, key, is_label)
                 self.settle(outcome)
+            self.learner.abstain(outcome)
             observed = self.life.observed
         self.notify(observed)
         return outcome
@@ -87,7 +90,34 @@ class Engine:
     ) -> Outcome:
         """Predict, and change nothing. The outcome's `entry` holds the change to be made."""
         with self.lock, self.learner.steps.lock:
-            return self.predict(record, time, key, is_label)
+            outcome = self.predict(record, time, key, is_label)
+            self.learner.abstain(outcome)
+        return outcome
+
+    def predict_one(self, x: Any) -> str | None:
+        """The prediction of `assess`. Like the calls below, it raises BadInput for a bad record."""
+        return queries.outcome_of(self.assess, self.model, x).prediction
+
+    def predict_proba_one(self, x: Any) -> dict[str, float]:
+        """The probabilities of `assess`."""
+        return queries.outcome_of(self.assess, self.model, x).probabilities
+
+    def predict_many(self, X: Any) -> Any:
+        """`predict_one` of each row: a series for a frame, else an array."""
+        return queries.predictions(self.assess, self.model, X)
+
+    def predict_proba_many(self, X: Any) -> Any:
+        """A column for each of the model's `classes_`: a frame for a frame, else an array."""
+        return queries.probabilities(self.assess, self.model, X)
+
+    def explain_one(self, x: Any, label: Any = None, versus: Any = None) -> Explanation:
+        """The model's explanation, by default of the class that the engine decides on."""
+        outcome = queries.outcome_of(self.assess, self.model, x)
+        chosen = (outcome.prediction or outcome.withheld) if label is None else label
+        return self.model.explain_one(outcome.features, chosen, versus)
+
+    def _repr_html_(self) -> str:
+        return self.model._repr_html_()
 
     def apply(self, entry: Entry) -> str | None:
         """Make an entry's change. If the model refuses it, count that and return the reason."""
@@ -130,8 +160,7 @@ class Engine:
             if self.reason_count > 0 and outcome.prediction is not None:
                 outcome.reasons = self.learner.reasons(outcome.prediction, self.reason_count)
         except BadInput as error:
-            outcome = new_outcome(REJECTED, None, version)
-            outcome.reason = str(error)
+            outcome = rejection(str(error), version)
         return outcome
 
     def bound_time(self, record: Record) -> None:

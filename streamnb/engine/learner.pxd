@@ -9,6 +9,9 @@ from .records cimport Record
 cdef class Learner:
     cdef Stepwise steps
     cdef bint has_time_field
+    cdef Py_ssize_t top
+    cdef double min_confidence
+    cdef str unsure
     cdef dict thresholds, declared, labels_by_name, spellings
     cdef list labels, named
     cdef tuple names, identities
@@ -24,6 +27,7 @@ cdef class Learner:
     cdef void read_waiting(self, dict features, bytes context)
     @cython.locals(best=Py_ssize_t, count=Py_ssize_t, c=Py_ssize_t)
     cdef void forecast(self, Outcome outcome)
+    cdef void abstain(self, Outcome outcome)
     @cython.locals(reached=Py_ssize_t, free=Py_ssize_t, c=Py_ssize_t)
     cdef Py_ssize_t decide(self, Py_ssize_t likeliest) except -1
     cdef Py_ssize_t likelier(self, Py_ssize_t c, Py_ssize_t other, Py_ssize_t likeliest) except -1

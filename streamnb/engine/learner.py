@@ -13,7 +13,7 @@ import msgspec
 from ..errors import BadInput, show
 from ..limits import MAX_LABEL_CHARACTERS
 from ..models import Model
-from ..models.explanation import explain
+from ..models.explanation import explain, printable
 from .outcome import Outcome
 from .records import Record
 from .settings import Settings
@@ -40,7 +40,9 @@ class Learner:
 
     def configure(self, settings: Settings) -> None:
         self.thresholds = {without_point(name): p for name, p in settings.thresholds.items()}
+        self.top, self.min_confidence = settings.top, settings.min_confidence
         self.has_time_field = settings.time is not None
+        self.unsure = f"the model is not sure: its confidence is below {self.min_confidence}"
         self.named = [settings.default_label or "", *(settings.classes or ()), *self.declared]
         self.note_spellings()
 
@@ -122,6 +124,15 @@ class Learner:
             best = self.decide(best)
         outcome.prediction = self.names[best]
         outcome.classes = self.names
+        outcome.top, outcome.confidence = self.top, self.steps.probabilities[best]
+
+    def abstain(self, outcome: Outcome) -> None:
+        """Withhold an unsure prediction. A class with a threshold answers to that alone."""
+        if outcome.confidence >= self.min_confidence or outcome.prediction is None:
+            return
+        if without_point(outcome.prediction) not in self.thresholds:
+            outcome.withheld, outcome.prediction = outcome.prediction, None
+            outcome.reason, outcome.reasons = self.unsure, None
 
     def decide(self, likeliest: int) -> int:
         """A class with a threshold is predicted when it reaches it, and otherwise is not."""
@@ -159,9 +170,3 @@ def name_of(label: Any) -> str:
     if isinstance(label, float):  # A model's own class keeps its point.
         return msgspec.json.encode(float(label)).decode()
     return text_of(label, "label", MAX_LABEL_CHARACTERS) or ""
-
-
-def printable(term: Any) -> str:
-    """A word of a text is named (field, word)."""
-    text = ": ".join([str(part) for part in term]) if type(term) is tuple else str(term)
-    return text.encode("utf-8", "backslashreplace").decode()

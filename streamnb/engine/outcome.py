@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from typing import Any
 
 import msgspec
 
+from ..models.explanation import finite
 from .entry import Entry
 from .records import Record
 
@@ -22,15 +24,41 @@ class Forecast:
     classes: tuple[str, ...]
     scores: list[float]
     context: bytes | None  # what the model knew of the event's entities
+    top: int
 
     @property
     def probabilities(self) -> dict[str, float]:
+        """Of every class, or under `top` of the likeliest, in that order."""
+        if self.top > 0:
+            return {self.classes[c]: self.scores[c] for c in self.likeliest(self.top)}
         return {name: self.scores[index] for index, name in enumerate(self.classes)}
+
+    def likeliest(self, count: int) -> list[int]:
+        """Their places in `classes`. Among equals the first name wins, as in predicting."""
+        best: list[int] = []
+        lowest = -1.0
+        for c in range(len(self.scores)):
+            score = self.scores[c]
+            if score < lowest:
+                continue
+            place = len(best)
+            while place > 0 and self.beats(c, best[place - 1]):
+                place -= 1
+            best.insert(place, c)
+            if len(best) > count:
+                best.pop()
+                lowest = self.scores[best[count - 1]]
+        return best
+
+    def beats(self, c: int, other: int) -> bool:
+        score, rival = self.scores[c], self.scores[other]
+        return score > rival or (score == rival and self.classes[c] < self.classes[other])
 
     def adopt(self, prediction: str | None, classes: tuple[str, ...], scores: list[float]) -> None:
         self.prediction = prediction
         self.classes = classes
         self.scores = scores
+        self.top = 0
 
 
 class Outcome(Forecast):
@@ -41,6 +69,8 @@ class Outcome(Forecast):
     reasons: dict[str, float] | None
     model_version: int
     record: Record | None
+    withheld: str | None  # what it would have predicted, but for `min_confidence`
+    confidence: float  # the probability of that, or of the prediction
 
     @property
     def id(self) -> Any:
@@ -68,7 +98,7 @@ class Outcome(Forecast):
             record.label,
             record.weight,
             record.features,
-            self.prediction,
+            self.prediction if self.withheld is None else self.withheld,
             self.classes,
             self.scores,
             self.context,
@@ -78,6 +108,26 @@ class Outcome(Forecast):
         if self.record is None or self.status is REJECTED or self.status is SKIPPED:
             return False
         return self.record.id is not None or self.record.label is not None
+
+    def to_dict(self) -> dict[str, Any]:
+        """Plain data, ready for JSON."""
+        names = (
+            "status",
+            "id",
+            "prediction",
+            "probabilities",
+            "reason",
+            "reasons",
+            "model_version",
+        )
+        plain = {name: getattr(self, name) for name in names}
+        if self.reasons:
+            plain["reasons"] = {term: finite(share) for term, share in self.reasons.items()}
+        return plain
+
+    def __iter__(self) -> Iterator[tuple[str, Any]]:
+        """So that `dict(outcome)` works, which is how FastAPI encodes what it does not know."""
+        return iter(self.to_dict().items())
 
     def __repr__(self) -> str:
         shown = ("status", "id", "prediction", "probabilities", "reason")
@@ -101,9 +151,19 @@ def new_outcome(status: str, record: Record | None, version: int) -> Outcome:
     outcome.context = None
     outcome.status = status
     outcome.record = record
-    outcome.reason = None
+    outcome.reason = outcome.withheld = None
+    outcome.confidence = 0.0
     outcome.reasons = None
     outcome.model_version = version
+    return outcome
+
+
+def rejection(reason: str, version: int, id: Any = None) -> Outcome:
+    outcome = new_outcome(REJECTED, None, version)
+    outcome.reason = reason
+    if id is not None:
+        record = outcome.record = Record.__new__(Record)
+        record.given_id, record.label, record.features = id, None, None
     return outcome
 
 

@@ -16,7 +16,7 @@ from .values import text_of
 WEEK = 7 * 24 * 3600.0
 
 # These change what is published, not what is learned, so they may differ from run to run.
-DECISIONS = ("thresholds", "reasons")
+DECISIONS = ("thresholds", "reasons", "top", "min_confidence")
 
 
 class Settings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
@@ -32,6 +32,8 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=
     max_waiting: int = 1_000_000
     thresholds: dict[str, float] = {}
     reasons: int = 0
+    top: int = 0  # 0 publishes every class
+    min_confidence: float = 0.0
 
     def __post_init__(self) -> None:
         roles = [self.label, self.id, self.time, self.weight, *self.ignore]
@@ -42,11 +44,13 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=
                 )
         if not self.label_wait > 0:
             raise BadInput(f"label_wait must be more than 0 seconds, got {self.label_wait}")
-        for name, lowest in (("max_waiting", 1), ("reasons", 0)):
+        for name, lowest in (("max_waiting", 1), ("reasons", 0), ("top", 0)):
             if not lowest <= getattr(self, name) < 2**31:
                 raise BadInput(
                     f"{name} must be from {lowest} to {2**31 - 1:,}, got {getattr(self, name)}"
                 )
+        if not 0 <= self.min_confidence <= 1:
+            raise BadInput(f"min_confidence must be from 0 to 1, got {self.min_confidence}")
         for name, threshold in self.thresholds.items():
             if not 0 <= threshold <= 1:
                 raise BadInput(

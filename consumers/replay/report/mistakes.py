@@ -69,7 +69,7 @@ class Mistakes:
         # The first label of a class was no mistake that the model could have avoided.
         if label not in forecast.classes:
             return
-        probabilities = forecast.probabilities
+        probabilities = dict(zip(forecast.classes, forecast.scores, strict=True))
         # Not 1 - p, which rounds to 0 for the very mistakes that are sought.
         others = sum(p for name, p in probabilities.items() if name != prediction)
         odds = probabilities[prediction] / max(others, 1e-300)

@@ -78,9 +78,9 @@ class Intake:
             is_moving = False
             for partition in list(self.hand):
                 before = self.progress[partition]
-                if messages := self._take(partition, engine, learn_ahead, results):
-                    if taken.setdefault(partition, messages) is not messages:
-                        taken[partition] += messages
+                messages = self._take(partition, engine, learn_ahead, results)
+                if messages and taken.setdefault(partition, messages) is not messages:
+                    taken[partition] += messages
                 is_moving |= self.progress[partition] != before
                 if partition[0] in self._config.label_topics:
                     self._block_if_troubled(partition, results)

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from contextlib import closing
 
-from streamnb.engine import Engine
+from streamnb.engine import RULE, Engine
 from streamnb.errors import show
 from streamnb.snapshot import to_bytes
 
@@ -49,7 +49,7 @@ def restore_or_start(
         check_journal(client, config.app, fold, committed)
         publish(engine := config.blueprint.build())
         _check_can_be_labelled(config, engine)
-        field_check(client, config, engine, is_stored=False).sample()
+        field_check(client, config, engine, None).sample()
         beginning = beginning_of(client, config, engine)
         start = Start(config.blueprint.origin(), to_bytes(engine), beginning)
         commit_state(client, config.app, start, transactional_id)
@@ -100,13 +100,18 @@ def _check_can_be_labelled(config: Config, engine: Engine) -> None:
         )
 
 
-def field_check(client: Client, config: Config, engine: Engine, is_stored: bool) -> FieldCheck:
+def field_check(client: Client, config: Config, engine: Engine, fold: Fold | None) -> FieldCheck:
+    """`fold` is None for an engine that is not stored yet."""
     joins, stats = bool(config.labels), engine.stats()
-    needed = ["--time"] if config.learn else []
+    # An app from format 1 was never checked, and may long have gone by Kafka's timestamps.
+    needed = ["--time"] if config.learn and (fold is None or fold.beginning.inputs) else []
     has_had_ids = stats["waiting"] or stats["labelled_kept"] or stats["counts"]["expired"]
-    if joins and not (is_stored and has_had_ids):
+    if joins and not (fold and has_had_ids):
         needed.append("--id")
-    way_on = "correct the option" + ", in the app too, with `streamnb configure`" * is_stored
+    way_on = "correct the option"
+    if fold:
+        command = "`streamnb configure`" if fold.rule == RULE else "the old release's `rollback`"
+        way_on += f", in the app too, with {command}"
     named = fields_named(engine.settings, joins, config.keep)
     return FieldCheck(
         client, config.inputs, config.decoders, engine.settings, named, needed, way_on

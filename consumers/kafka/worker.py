@@ -154,7 +154,7 @@ class Worker:
         if self.field_check is None:
             startup.check_options(self.client, self.config, fold)
             engine = self._engine(fold)
-            self.field_check = startup.field_check(self.client, self.config, engine, True)
+            self.field_check = startup.field_check(self.client, self.config, engine, fold)
         self.journal = self.journal or self.client.reader()
         self.journal.read_from({self.config.app.journal: fold.position})
         self.status.restores += 1
@@ -259,6 +259,8 @@ class Worker:
 
         It has joined the group by now, so no old worker learns ahead of the seal any more.
         """
+        assert self.field_check
+        self.field_check.sample()  # now, while a stop still leaves the old workers serving
         is_sealed = fold.sealed_for == RULE
         change = Upgrade(RULE, to_bytes(fold.capture())) if is_sealed else Seal(RULE)
         self._forget()

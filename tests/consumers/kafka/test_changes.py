@@ -139,6 +139,17 @@ def test_a_new_worker_with_a_wrong_option_leaves_the_old_ones_serving():
     assert old.status.records["predicted"] == 15
 
 
+def test_a_new_worker_that_finds_a_misspelled_field_does_not_seal_the_journal():
+    rig, old = older_app()
+    rig.start(keep=("lable",))
+    with pytest.raises(Stopped, match="--keep names, but they have 'label'"):
+        rig.run()
+    rig.workers.pop().close()
+    rig.feed(5)
+    rig.run()
+    assert old.status.records["predicted"] == 15
+
+
 def test_an_upgrade_that_was_cut_off_is_finished_with_what_came_after_the_seal(tmp_path):
     rig, old = older_app()
     commit_state(rig.client, APP, journal.Seal(RULE), "killed")

@@ -141,8 +141,8 @@ def test_a_new_worker_with_a_wrong_option_leaves_the_old_ones_serving():
 
 def test_a_new_worker_that_finds_a_misspelled_field_does_not_seal_the_journal():
     rig, old = older_app()
-    rig.start(keep=("lable",))
-    with pytest.raises(Stopped, match="--keep names, but they have 'label'"):
+    rig.start(keep=("X",))
+    with pytest.raises(Stopped, match="--keep names, but they have 'x'"):
         rig.run()
     rig.workers.pop().close()
     rig.feed(5)

@@ -7,6 +7,7 @@ import socket
 import time
 from contextlib import ExitStack, closing
 from http.client import HTTPConnection
+from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
@@ -25,8 +26,9 @@ from streamnb.errors import StreamnbError
 from tests.broker import free_port
 from tests.consumers.kafka import judge
 from tests.consumers.kafka.rig import Rig, choices
-from tests.consumers.kafka.security.secured import MANUAL
 from tests.consumers.kafka.support import eventually
+
+MANUAL = Path(__file__).parents[4] / "docs" / "operations.md"
 
 
 def get(port, path):

@@ -2,7 +2,6 @@
 
 import math
 from collections import ChainMap
-from collections.abc import Mapping
 
 from msgspec.structs import replace
 
@@ -15,7 +14,11 @@ from .journal import Progress
 from .layout import Layout
 from .port import Assignment, Interrupted, Member, Message, Partition, Polled, same_topic
 from .scoring import Results, Scorer
-from .timing import Timing
+
+UNDATED = (
+    "they lack the field of --time, and their timestamps are over --label-wait ahead of the "
+    "events. They are joined once the events have been read"
+)
 
 
 class Intake:
@@ -40,7 +43,6 @@ class Intake:
         self.is_stuck = False  # nothing in hand could be taken last time
         self._config, self._member, self._fold = config, member, fold
         self._scorers = {topic: Scorer(config, topic) for topic in config.sources}
-        self._timings: dict[Partition, Timing] = {}
         self._history = {
             (each.topic, each.number): each
             for each in fold.beginning.history
@@ -82,19 +84,16 @@ class Intake:
                 if messages and taken.setdefault(partition, messages) is not messages:
                     taken[partition] += messages
                 is_moving |= self.progress[partition] != before
-                if partition[0] in self._config.label_topics:
-                    self._block_if_troubled(partition, results)
+                if results.interruption and partition[0] in self._config.label_topics:
+                    self._set_aside(partition, results)
                 if results.interruption:
                     is_moving = False
                     break
         self.is_stuck = not taken
         return results, taken
 
-    def _block_if_troubled(self, partition: Partition, results: Results) -> None:
+    def _set_aside(self, partition: Partition, results: Results) -> None:
         """No trouble with labels stops the scoring. They are tried again at each `renew`."""
-        if results.interruption is None:
-            self.blocked.pop(partition, None)
-            return
         self.blocked[partition], results.interruption = str(results.interruption), None
         if partition in self.hand:
             self._aside[partition] = self.hand.pop(partition)
@@ -103,37 +102,33 @@ class Intake:
         self, partition: Partition, engine: Engine, learn_ahead: bool, results: Results
     ) -> list[Message]:
         messages, scorer = self.hand[partition], self._scorers[partition[0]]
-        timing = self._timings.get(partition)
-        if timing is None or timing.engine is not engine:
-            timing = self._timings[partition] = Timing(scorer, engine)
+        timing, wait = pacing.Timing(engine, scorer.decode_value), engine.settings.label_wait
+        self.blocked.pop(partition, None)
         known = ChainMap(self.progress, self._fold.progress)
         paced = self.ends.keys() - self._fold.unread if self._config.learn else ()
         ends = {other: self.ends[other] for other in paced}
-        horizon = pacing.horizon(partition, known, ends, engine.settings.label_wait)
+        horizon = pacing.horizon(partition, known, ends, wait)
         count, time = 0, self.progress[partition].time
         try:
             due = pacing.due(messages, timing.time_of, horizon)
-            if due < len(messages) and timing.is_undated_label(messages[due]):
-                due += pacing.matched(messages[due:], timing.has_event)
             history = self._history.get(partition)
             count = scorer.score(
                 engine, learn_ahead, partition, _first(messages, due), history, results
             )
             index = count if count < len(messages) else max(0, count - 2)
-            time = pacing.time_at(messages, index, timing.time_of)
-            if timing.is_undated_label(messages[index]):  # it goes along with the events
-                time = min(time, self._time_of_events(known))
+            next_time, lead = pacing.time_at(messages, index, timing.time_of), 0.0
+            if scorer.is_label and timing.is_undated(messages[index]):
+                # After a bulk load, its timestamp would let all the events run ahead and expire.
+                events = [other for other in ends if other[0] in self._config.inputs]
+                lead = next_time - pacing.slowest(known, ends, events)
+            if not lead > wait:
+                time = next_time
+            elif lead < math.inf and count < len(messages):
+                self.blocked[partition] = UNDATED
         except Interrupted as interruption:  # the decoder's, asked for a time
             results.interruption = interruption
         self._advance(partition, count, None if time == -math.inf else time)
-        timing.forget(taken := _first(messages, count))
-        return taken
-
-    def _time_of_events(self, known: Mapping[Partition, Progress]) -> float:
-        events = [partition for partition in self.ends if partition[0] in self._config.inputs]
-        if (time := pacing.slowest(known, self.ends, events)) < math.inf:
-            return time
-        return max((known[p].time or -math.inf for p in events if p in known), default=-math.inf)
+        return _first(messages, count)
 
     def _advance(self, partition: Partition, count: int, time: float | None) -> None:
         messages, progress = self.hand[partition], self.progress[partition]

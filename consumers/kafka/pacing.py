@@ -7,13 +7,20 @@ expire before the two meet.
 import math
 from bisect import bisect_right
 from collections.abc import Callable, Collection, Mapping
+from contextlib import suppress
 from itertools import islice
+from typing import Any
+
+from streamnb.engine import Engine
+from streamnb.engine.records import ABSENT, find
+from streamnb.engine.values import seconds_of
+from streamnb.errors import BadInput
 
 from .journal import Progress
-from .port import Message, Partition
+from .port import Headers, Message, Partition
 
 LEAD = 1 / 16  # of the wait for a label
-NEARBY = 256  # messages that are searched one by one
+NEARBY = 256  # messages that are searched for a credible time
 
 TimeOf = Callable[[Message], float | None]  # None for a date that cannot be right
 
@@ -69,15 +76,23 @@ def time_at(messages: list[Message], index: int, time_of: TimeOf) -> float:
     return -math.inf
 
 
-def matched(labels: list[Message], has_event: Callable[[Message], bool]) -> int:
-    """How many labels reach up to the last whose event has come.
+class Timing:
+    """Reads a message's time as the engine will. It may raise the decoder's Interrupted."""
 
-    Labels are in order of their arrival, so the events of the others among them are less than a
-    wait away, or will never come.
-    """
-    count = index = 0
-    while index < len(labels):
-        if has_event(labels[index]):
-            count = index + 1
-        index += 1 if index - count < NEARBY else NEARBY // 4 - index % (NEARBY // 4)
-    return count
+    def __init__(self, engine: Engine, decode: Callable[[bytes, Headers], Any]) -> None:
+        self._engine, self._decode, self._field = engine, decode, engine.settings.time
+
+    def time_of(self, message: Message) -> float | None:
+        seconds = self._own_time(message)
+        return self._engine.credible_time(message.timestamp / 1000 if seconds is None else seconds)
+
+    def is_undated(self, message: Message) -> bool:
+        """Whether it goes by Kafka's timestamp, while the events go by a field."""
+        return self._field is not None and self._own_time(message) is None
+
+    def _own_time(self, message: Message) -> float | None:
+        if self._field is not None and message.value is not None:
+            with suppress(BadInput):
+                value = find(self._decode(message.value, message.headers), self._field)
+                return None if value is ABSENT else seconds_of(value, self._field)
+        return None

@@ -185,15 +185,3 @@ class Scorer:
             return msgspec.Raw(msgspec.json.encode(fields))
         except (TypeError, ValueError, OverflowError, RecursionError) as error:
             raise BadInput(f"a field of --keep cannot be written as JSON: {error}") from None
-
-    def id_of(self, engine: Engine, label: Message) -> str | None:
-        """The id of the event that a label is for, if it can be read."""
-        try:
-            record = SKIP if label.value is None else self.decode_value(label.value, label.headers)
-            if record is SKIP:
-                return None
-            record = self.label_source.restated(record, engine.settings)
-            entry = engine.assess(record, None, self.event_id(label.key, label.headers), True).entry
-        except BadInput:
-            return None
-        return None if entry is None else entry.id

@@ -110,6 +110,8 @@ class LifeCycle:
             self.watch.see_own_label(self.clock.now)
         else:
             self.watch.see_event()
+            if self.has_unread_labels and self.watch.joins == 0:
+                self.watch.mark_sound(self.clock.now)  # Nothing says yet how many are due.
             if early is not None:
                 self.watch.see_join(self.clock.now, 0, self.clock.wait)
         event = new_kept(id, self.clock.now, label, None)

@@ -1,6 +1,7 @@
 """Labels that stall, do not join or cannot be read never stop the scoring, and lose nothing."""
 
 import logging
+import random
 
 import pytest
 
@@ -176,21 +177,36 @@ def test_labels_whose_leader_is_away_hold_up_no_event(monkeypatch):
 
 
 @pytest.mark.parametrize("workers", [1, 3])
-@pytest.mark.parametrize("orphans", [0, 300])
-def test_a_backlog_whose_labels_lack_the_time_field_is_joined(workers, orphans):
+@pytest.mark.parametrize("is_shuffled", [False, True])
+def test_a_backlog_whose_labels_lack_the_time_field_is_joined(workers, is_shuffled):
     rig, loaded_at = Rig(3, 2, blueprint=choices(label_wait=100, time="at")), 1_790_000_000_000
     for number in range(1000):
         rig.send(
             judge.event(number, id=number, at=EPOCH + number), "in", number % 3, None, loaded_at
         )
-    for number in range(-2 * orphans, 1000):
+    for number in random.Random(1).sample(range(1000), 1000) if is_shuffled else range(1000):
         label = {"id": number, "label": judge.label_of(number)}
         rig.send(label, "labels", number % 2, timestamp=loaded_at)
     rig.labels = 1000
     for _ in range(workers):
-        rig.start()
+        rig.start(lambda call: 150 if call == "poll" else None)
     rig.run(150)
     assert rig.verdict().stats()["counts"]["expired"] == 0
+
+
+def test_rare_reports_without_times_leave_every_other_event_its_default():
+    rig = Rig(1, 1, blueprint=choices(label_wait=100, time="at", default_label="a"))
+    for number in range(20_000):
+        rig.send({"id": number, "x": 1, "at": EPOCH + number})
+    for number in (500, 9000):
+        rig.send({"id": number, "label": "b"}, "labels", timestamp=1_790_000_000_000)
+    worker = rig.start()
+    rig.run(10)
+    for number in range(20_000, 20_200):
+        rig.send({"id": number, "x": 1, "at": EPOCH + number})
+    rig.run(10)
+    counts = worker.status.engine.stats()["counts"]
+    assert (counts["labelled"], counts["withheld"], counts["defaulted"] > 19_900) == (2, 0, True)
 
 
 @pytest.mark.parametrize("field", [None, "at"])

@@ -24,12 +24,15 @@ from ..kafka.beginning import as_extra
 from ..kafka.port import Interrupted, OutOfRange
 from ..label_source import LabelSource
 from ..replay.evaluation import Wanted
-from ..replay.outputs import check_apart, open_output, publisher
+from ..replay.outputs import check_apart, open_output
+from ..replay.predictions import form_of, writer
+from ..replay.predictions.columns import ReplayColumns
 from ..replay.rejects import Rejects
 from ..replay.run import Replay
 from ..replay.sources import Files, ReadContext
 from ..replay.summary import Summary, summary_of
 from .cluster import Cluster, cluster_options
+from .file_options import FileOptions, file_options
 from .formats import PATIENCE_SECONDS, Formats, format_options
 from .label_options import check_has_labels, label_options
 from .options import EngineOptions, build_engine, check_classes, engine_options
@@ -40,12 +43,14 @@ from .terminal import warn
 
 @click.command("replay")
 @replay_options
+@file_options
 @label_options
 @engine_options
 @cluster_options(required=False)
 @format_options
 def command(
     given: ReplayOptions,
+    layout: FileOptions,
     options: EngineOptions,
     cluster: Cluster | None,
     formats: Formats,
@@ -63,7 +68,9 @@ def command(
     check_apart(given.outputs | {"--save": None}, [options.load])
     engine = build_engine(options)
     check_classes(engine, {"--labels-mean": [label_source.meaning]})
-    reading = reading_for(engine, given, options)
+    reading = layout.context(engine, given.keep)
+    # A loaded model may be there only to predict.
+    reading.needs_label = (options.load is None or "label" in options.settings) and not given.labels
     reading.text_field = formats.text_field
     with running(), ExitStack() as extras:
         # Outputs are opened first, so that a bad name is refused before the work and not after it.
@@ -96,7 +103,10 @@ def replayed(
 ) -> Replay:
     saved = open_output(given.save, stack, compress=False) if given.save else None
     rejected = open_output(given.rejects, stack) if given.rejects else None
-    publish = publisher(given.predictions, stack) if given.predictions else None
+    publish = None
+    if path := given.predictions:
+        columns = ReplayColumns(engine.settings, given.keep)
+        publish = writer(open_output(path, stack), form_of(path), given.keep, columns, stack)
     rejects = Rejects(beside_bar(warn), rejected, given.max_rejected)
     labels = mistakes = None
     if label_streams:
@@ -142,28 +152,6 @@ def write_report(replay: Replay, summary: Summary, given: ReplayOptions, file: B
         raise StreamnbError(
             f"the report could not be made ({error!r}), but every other output is whole"
         ) from error
-
-
-def reading_for(engine: Engine, given: ReplayOptions, options: EngineOptions) -> ReadContext:
-    fields = [*(engine.model.settings.get("fields") or ()), *engine.model.field_names]
-    # A loaded model may be there only to predict.
-    needs_label = options.load is None or "label" in options.settings
-    return ReadContext(
-        settings=engine.settings,
-        format=given.format,
-        encoding=given.encoding,
-        delimiter=given.delimiter,
-        sheet=given.sheet,
-        header_line=given.header_line,
-        columns=given.columns or (),
-        decimal=given.decimal,
-        date_format=given.date_format,
-        missing=given.missing,
-        text_columns=given.text_columns or (),
-        numbers_only=engine.model.kind == "gaussian",
-        needs_label=needs_label and not given.labels,
-        known_fields=[name for name in fields if isinstance(name, str)],
-    )
 
 
 def files(

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import codecs
 import dataclasses
 import functools
 import sys
@@ -15,23 +14,8 @@ from streamnb.dates import seconds_in_date
 from streamnb.errors import BadInput, show
 
 from ..replay.delay import Delay
-from ..replay.sources import FORMATS
-from ..replay.sources.dates import EPOCH, ORDERS, SPREADSHEET
+from .file_options import keep_option, max_rejected_option, parsed_by
 from .kinds import Duration
-
-DELIMITERS = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";", "pipe": "|"}
-MARKS = {"point": ".", ".": ".", "comma": ",", ",": ","}
-DATE_WORDS = (*ORDERS, SPREADSHEET, EPOCH)
-
-
-def parsed_by(parse: Callable[[str], Any]) -> dict[str, Any]:
-    def callback(ctx: click.Context, param: click.Parameter, value: str | None) -> Any:
-        try:
-            return None if value is None else parse(value)
-        except (ValueError, LookupError) as error:
-            raise click.BadParameter(str(error)) from None
-
-    return {"callback": callback}
 
 
 def delay(text: str) -> Delay:
@@ -52,41 +36,15 @@ def bound(text: str) -> tuple[int, bool]:
     return round(seconds * 1000), True
 
 
-def delimiter(text: str) -> str:
-    character = DELIMITERS.get(text.lower(), text)
-    if len(character) != 1 or character in '"\r\n':
-        raise BadInput(f"{show(text)} is not a single character, tab or space")
-    return character
-
-
-def decimal(text: str) -> str:
-    if text.lower() not in MARKS:
-        raise BadInput(f"{show(text)} is neither point nor comma")
-    return MARKS[text.lower()]
-
-
-def date_format(text: str) -> str:
-    if "%" not in text and text not in DATE_WORDS:
-        raise BadInput(f"{show(text)} is not {', '.join(DATE_WORDS)} or a pattern like %d.%m.%Y")
-    return text
-
-
-def encoding(text: str) -> str:
-    "".encode(text)  # Also refuses a codec that is not for text.
-    return codecs.lookup(text).name
-
-
-def names(text: str) -> tuple[str, ...]:
-    """Unlike other lists, this keeps its empty items."""
-    return tuple(name.strip() for name in text.split(","))
-
-
 SHARE = click.FloatRange(0, 1, min_open=True)
 option = click.option
 OPTIONS = [
     click.argument("files", nargs=-1),
     option("--save", metavar="SNAPSHOT", help="Save the model and the waiting events at the end."),
-    option("--predictions", metavar="FILE", help="Write each prediction: JSON Lines, .csv or -."),
+    option(
+        "--predictions", metavar="FILE", help="Write each prediction: .jsonl, .csv, .parquet or -."
+    ),
+    keep_option,
     option("--report", metavar="HTML", help="Write a page of charts that works offline."),
     option("--rejects", metavar="FILE", help="Write each rejected record's place and reason."),
     option("--json", "as_json", is_flag=True, help="Print the summary as one JSON object."),
@@ -122,59 +80,7 @@ OPTIONS = [
         show_default=True,
         help="The recall that a threshold should reach.",
     ),
-    option(
-        "--max-rejected",
-        type=click.FloatRange(0, 1),
-        default=0.5,
-        metavar="SHARE",
-        show_default=True,
-        help="Stop if more of the records than this are rejected.",
-    ),
-    option("--format", type=click.Choice(FORMATS, False), help="[default: told from the content]"),
-    option(
-        "--encoding",
-        metavar="NAME",
-        **parsed_by(encoding),
-        help="Such as cp1252 or utf-16. [default: utf-8]",
-    ),
-    option(
-        "--delimiter",
-        metavar="CHAR",
-        **parsed_by(delimiter),
-        help="CSV: what separates the values.",
-    ),
-    option("--sheet", metavar="NAME", help="Which sheet of a workbook to read."),
-    option(
-        "--header-line",
-        type=click.IntRange(1, 1000),
-        metavar="N",
-        help="CSV: the line that names the columns.",
-    ),
-    option(
-        "--columns",
-        metavar="A,B",
-        **parsed_by(names),
-        help="CSV: the columns, where there is no header.",
-    ),
-    option(
-        "--text-columns",
-        metavar="A,B",
-        **parsed_by(names),
-        help="CSV: codes that only look like numbers.",
-    ),
-    option(
-        "--missing",
-        metavar="A,B",
-        **parsed_by(names),
-        help="CSV: the only spellings of a missing value.",
-    ),
-    option("--decimal", metavar="point|comma", **parsed_by(decimal), help="CSV: the decimal mark."),
-    option(
-        "--date-format",
-        metavar="FORMAT",
-        **parsed_by(date_format),
-        help=f"CSV: {', '.join(DATE_WORDS)} or a strptime pattern.",
-    ),
+    max_rejected_option,
     option("--topic", metavar="TOPIC", help="Read this Kafka topic in place of files."),
     option(
         "--from",
@@ -198,6 +104,7 @@ class ReplayOptions:
     files: tuple[str, ...] = ()
     save: str | None = None
     predictions: str | None = None
+    keep: tuple[str, ...] = ()
     report: str | None = None
     rejects: str | None = None
     as_json: bool = False
@@ -208,16 +115,6 @@ class ReplayOptions:
     precision: float = 0.9
     recall: float = 0.9
     max_rejected: float = 0.5
-    format: str | None = None
-    encoding: str | None = None
-    delimiter: str | None = None
-    sheet: str | None = None
-    header_line: int | None = None
-    columns: tuple[str, ...] | None = None
-    text_columns: tuple[str, ...] | None = None
-    missing: tuple[str, ...] | None = None
-    decimal: str | None = None
-    date_format: str | None = None
     topic: str | None = None
     start: tuple[int, bool] | None = None
     stop: tuple[int, bool] | None = None
@@ -231,8 +128,6 @@ class ReplayOptions:
             raise click.UsageError("--from and --to need a --topic")
         if self.label_time and not self.labels:
             raise click.UsageError("--label-time needs --labels")
-        if self.header_line and self.columns:
-            raise click.UsageError("give --header-line, or --columns where there is no header")
         if [*self.files, *self.labels].count("-") > 1:
             raise click.UsageError("standard input can be read only once")
         if self.as_json and "-" in self.outputs.values():

@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 import msgspec
+from msgspec.structs import replace
 
 from streamnb.engine import Outcome
 
@@ -34,6 +35,19 @@ class Batch(msgspec.Struct):
     unit: str = "line"  # what `numbers` count
     envelopes: list[Envelope] | None = None
     is_label: bool = False
+    # A table's rows as its file spells them, and each column's place in them.
+    rows: list[Any] | None = None
+    columns: dict[str, int] = {}
+
+    def cell(self, index: int, column: str) -> str | None:
+        """None also where a row of the wrong width leaves its columns in doubt."""
+        place = self.columns.get(column)
+        if place is None or self.rows is None or type(row := self.rows[index]) is not list:
+            return None
+        is_fitting = type(self.records[index]) is dict or place == 0
+        if is_fitting or len(row) == max(self.columns.values()) + 1:
+            return row[place] if place < len(row) else None
+        return None
 
     def source(self, index: int) -> dict[str, Any]:
         """A record's position, as predictions carry it."""
@@ -50,4 +64,5 @@ class Batch(msgspec.Struct):
     def part(self, start: int, stop: int) -> Batch:
         envelopes = None if self.envelopes is None else self.envelopes[start:stop]
         records, numbers = self.records[start:stop], self.numbers[start:stop]
-        return Batch(self.file, records, numbers, self.unit, envelopes, self.is_label)
+        rows = None if self.rows is None else self.rows[start:stop]
+        return replace(self, records=records, numbers=numbers, envelopes=envelopes, rows=rows)

@@ -4,6 +4,7 @@ from streamnb.engine.outcome cimport Outcome
 from streamnb.engine.records cimport Record
 
 from .evaluation.recorder cimport Recorder
+from .predictions.writers cimport Writer
 
 
 @cython.final
@@ -11,7 +12,8 @@ cdef class Feed:
     cdef readonly long long records, predicted, skipped, unlabelled
     cdef readonly set lacking
     cdef double earliest, latest, longest_step_back
-    cdef object process, reject, publish
+    cdef object process, reject
+    cdef Writer writer
     cdef Recorder recorder
 
     @cython.locals(records=list, envelopes=list, outcome=Outcome)

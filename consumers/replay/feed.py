@@ -14,11 +14,11 @@ from streamnb.errors import BadInput
 from .batch import TOMBSTONE, Batch
 
 if not cython.compiled:
-    from streamnb.engine import Outcome
     from streamnb.engine.records import Record
 
     from .batch import Process
     from .evaluation.recorder import Recorder
+    from .predictions.writers import Writer
 
 
 class Feed:
@@ -27,12 +27,12 @@ class Feed:
         process: Process,
         recorder: Recorder,
         reject: Callable[[Batch, int, str], object],
-        publish: Callable[[Outcome, dict[str, Any]], object] | None,
+        writer: Writer | None,
     ) -> None:
         self.process = process
         self.recorder = recorder
         self.reject = reject
-        self.publish = publish
+        self.writer = writer
         self.records = self.predicted = self.skipped = self.unlabelled = 0
         self.lacking: set[Any] = set()  # fields of the model that no event has had
         self.earliest, self.latest = math.inf, -math.inf
@@ -63,8 +63,8 @@ class Feed:
                 self.predicted += 1
                 if outcome.record is not None:
                     self.note(outcome.record, guess)
-                if self.publish is not None:
-                    self.publish(outcome, batch.source(index))
+                if self.writer is not None:
+                    self.writer.write(outcome, batch, index)
             elif outcome.status is REJECTED:
                 self.reject(batch, index, outcome.reason or "")
             elif outcome.status is SKIPPED:

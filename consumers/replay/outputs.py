@@ -2,27 +2,18 @@
 
 from __future__ import annotations
 
-import csv
-import io
 import os
-import re
 import stat
 import sys
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import ExitStack
 from pathlib import Path
-from typing import Any, BinaryIO, cast
+from typing import BinaryIO, cast
 
-import msgspec
-
-from streamnb.engine import Outcome, encode_prediction
 from streamnb.errors import StreamnbError
 from streamnb.snapshot import atomic_write
 
 STANDARD = "-"
-Publish = Callable[[Outcome, dict[str, Any]], object]
-# A spreadsheet runs a cell that starts like this, unless it is just a number.
-FORMULA = re.compile(r"(?![-+]?\d+(\.\d+)?\Z)\s*[-=+@]|[\t\r]")
 
 
 def check_apart(outputs: Mapping[str, str | None], inputs: Iterable[str | None]) -> None:
@@ -57,34 +48,3 @@ def open_output(path: str, stack: ExitStack, compress: bool = True) -> BinaryIO:
         packed = gzip.GzipFile("", "wb", compresslevel=3, fileobj=file)
         return cast(BinaryIO, stack.enter_context(packed))
     return file
-
-
-def publisher(path: str, stack: ExitStack) -> Publish:
-    """Writes predictions as the worker publishes them, or as a table if the name asks for one."""
-    file = open_output(path, stack)
-    suffix = Path(path.lower().removesuffix(".gz")).suffix
-    if suffix not in (".csv", ".tsv"):
-        return lambda outcome, source: file.write(encode_prediction(outcome, source) + b"\n")
-    text = io.TextIOWrapper(file, "utf-8", "backslashreplace", newline="")
-    stack.callback(text.detach)
-    write = csv.writer(text, "excel" if suffix == ".csv" else "excel-tab").writerow
-    write(COLUMNS)
-    return lambda outcome, source: write(as_row(outcome, source))
-
-
-COLUMNS = "id label prediction probability model_version source probabilities reasons".split()  # noqa: SIM905
-
-
-def as_row(outcome: Outcome, source: dict[str, Any]) -> list[Any]:
-    probabilities = outcome.probabilities
-    cells = [
-        outcome.id,
-        outcome.label,
-        outcome.prediction,
-        probabilities.get(outcome.prediction or ""),
-        outcome.model_version,
-        ":".join(map(str, source.values())),
-        msgspec.json.encode(probabilities).decode(),
-        outcome.reasons and msgspec.json.encode(outcome.reasons).decode(),
-    ]
-    return [f"'{cell}" if type(cell) is str and FORMULA.match(cell) else cell for cell in cells]

@@ -27,11 +27,16 @@ class MostlyRejected(StreamnbError):
 
 class Rejects:
     def __init__(
-        self, warn: Callable[[str], object], file: BinaryIO | None = None, allowed: float = 0.5
+        self,
+        warn: Callable[[str], object],
+        file: BinaryIO | None = None,
+        allowed: float = 0.5,
+        can_list: bool = True,
     ) -> None:
         self.warn = warn
         self.file = file
         self.allowed = allowed
+        self.others = "--rejects FILE lists them all" if can_list else "the output has each reason"
         self.count = 0
         self.first: list[dict[str, Any]] = []
         self.unsaid: list[str] = []
@@ -49,7 +54,7 @@ class Rejects:
             self.first.append({**position(batch, index), "reason": reason})
             self.unsaid.append(f"{place}: {reason}")
         elif self.count == SHOWN + 1 and self.file is None:
-            self.unsaid.append("more records were rejected: --rejects FILE lists them all")
+            self.unsaid.append(f"more records were rejected: {self.others}")
         kind = PARTICULARS.sub("", reason)
         if kind in self.kinds or len(self.kinds) < MOST_KINDS:
             self.kinds[kind] += 1

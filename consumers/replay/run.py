@@ -16,7 +16,7 @@ from .delay import Delay, DelayedLabels
 from .evaluation import Evaluation, Wanted
 from .evaluation.totals import CORRECT, LOSS, SCORED
 from .feed import Feed
-from .outputs import Publish
+from .predictions.writers import Writer
 from .rejects import MostlyRejected, Rejects
 from .sources.context import no_such_field
 
@@ -40,7 +40,7 @@ class Replay:
         wanted: Wanted,
         delay: Delay | None = None,
         labels: Labels | None = None,
-        publish: Publish | None = None,
+        writer: Writer | None = None,
         mistakes: Mistakes | None = None,
         needed: Collection[str] = (),
     ) -> None:
@@ -59,7 +59,7 @@ class Replay:
             else:
                 self.delayed.look = mistakes.look
             recorder.listener = mistakes.observe
-        self.feed = Feed(process, recorder, rejects.add, publish)
+        self.feed = Feed(process, recorder, rejects.add, writer)
         self.counts_before = engine.stats()["counts"]
         self.lost_before = self.lost()
         self.seconds = 0.0

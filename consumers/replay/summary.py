@@ -96,19 +96,23 @@ def reading_notices(reading: ReadContext) -> Iterator[str]:
         )
 
 
+def lacking_fields(known: list[Any], unseen: set[Any]) -> Iterator[str]:
+    lacking = [name for name in known if name in unseen]
+    if lacking and len(lacking) == len(known):
+        yield f"the input has none of the model's fields, {listed(lacking)}"
+    elif lacking:
+        yield (
+            f"no record has the model's field{'s' * (len(lacking) > 1)} {listed(lacking)}, "
+            "so the predictions were made without: check the names in the input"
+        )
+
+
 def field_notices(replay: Replay) -> Iterator[str]:
     for field, option in replay.unseen.items():
         if option in replay.needed and option != "label":  # A label may come at any time.
             yield no_such_field(option, field, list(replay.names), "the input")
-    lacking = [name for name in replay.known_fields if name in replay.feed.lacking]
-    if lacking and replay.feed.predicted:
-        if len(lacking) == len(replay.known_fields):
-            yield f"the input has none of the model's fields, {listed(lacking)}"
-        else:
-            yield (
-                f"no record has the model's field{'s' * (len(lacking) > 1)} {listed(lacking)}, "
-                "so the predictions were made without: check the names in the input"
-            )
+    if replay.feed.predicted:
+        yield from lacking_fields(replay.known_fields, replay.feed.lacking)
     for what, count in (replay.lost() - replay.lost_before).items():
         yield f"{count:,} {what}"
 

@@ -99,6 +99,7 @@ def read_file(stream: Any, name: str, reading: ReadContext) -> Iterator[Batch]:
         return read_table(line_blocks(chunks), name, reading)
     from .messages import out_of_envelopes
 
+    reading.is_json = True
     if form == "json" and is_document(head):
         return out_of_envelopes(read_documents(chunks, name), reading)
     return out_of_envelopes(read_lines(line_blocks(chunks), name, reading), reading)

@@ -43,6 +43,7 @@ class ReadContext:
     # The readers add to these, so that one file is read like the one before.
     known_fields: list[str] = dataclasses.field(default_factory=list)
     known_text: set[str] = dataclasses.field(default_factory=set)
+    is_json: bool = False  # whether any file so far was
     notices: list[str] = dataclasses.field(default_factory=list)
     # Lines that hold no record, by their kind; values and labels, by their spelling.
     passed_over: Counter[str] = dataclasses.field(default_factory=Counter)

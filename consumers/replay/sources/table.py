@@ -53,6 +53,7 @@ class Table:
         self.header = header
         self.reading = reading
         self.names = column_names(header, file, reading)
+        self.places = {name: place for place, name in enumerate(self.names)}
         self.counts_first = False  # whether the first column holds numbers or dates
         self.unit = "row" if header.dialect is SHEET else "line"
         reading.passed_over["above the header"] += (header.line or header.last_line + 1) - 1
@@ -129,11 +130,13 @@ class Table:
     def batch(self, rows: list[Row], numbers: list[int]) -> Batch:
         records = self.layout.records(rows)
         if set(map(type, records)) == {dict}:
-            return Batch(self.file, records, numbers, self.unit)
+            return Batch(self.file, records, numbers, self.unit, rows=rows, columns=self.places)
         for record, number in zip(records, numbers, strict=True):
             if isinstance(record, Unreadable):
                 raise Unreadable(f"{self.file}, {self.unit} {number}: {record}")
             if isinstance(record, str):
                 self.reading.passed_over[record] += 1
         kept = [index for index, record in enumerate(records) if not isinstance(record, str)]
-        return Batch(self.file, [records[i] for i in kept], [numbers[i] for i in kept], self.unit)
+        records, numbers = [records[i] for i in kept], [numbers[i] for i in kept]
+        rows = [rows[i] for i in kept]
+        return Batch(self.file, records, numbers, self.unit, rows=rows, columns=self.places)

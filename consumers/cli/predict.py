@@ -1,0 +1,146 @@
+"""`streamnb predict`: score a file with a saved model."""
+
+from __future__ import annotations
+
+import itertools
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack
+from typing import Any
+
+import click
+
+from streamnb import Engine
+from streamnb.engine.records import ABSENT, find
+from streamnb.engine.settings import DECISIONS
+from streamnb.errors import StreamnbError, show
+
+from ..replay.batch import Batch
+from ..replay.field_check import fitting
+from ..replay.outputs import STANDARD, check_apart, open_output
+from ..replay.predictions import form_of, writer
+from ..replay.predictions.columns import ScoreColumns
+from ..replay.predictor import Predictor
+from ..replay.rejects import Rejects
+from ..replay.sources import Files, ReadContext
+from ..replay.summary import lacking_fields, listed, reading_notices, unread
+from .file_options import FileOptions, file_options, keep_option, max_rejected_option
+from .options import OPTIONS, EngineOptions, build_engine, gather
+from .replay import running
+from .scorecard import beside_bar, progress_bar
+from .terminal import inert, warn
+
+MANY_CLASSES = 50
+
+
+def setting_options(function: Any) -> Any:
+    for name in reversed(("label", "id", "ignore", *DECISIONS)):
+        OPTIONS[name](function)
+    return function
+
+
+@click.command("predict")
+@click.argument("snapshot")
+@click.argument("files", nargs=-1)
+@click.option(
+    "--output",
+    metavar="FILE",
+    default=STANDARD,
+    help="A .csv, .tsv, .jsonl or .parquet file. [default: standard output]",
+)
+@keep_option
+@max_rejected_option
+@setting_options
+@file_options
+def command(
+    snapshot: str,
+    files: tuple[str, ...],
+    output: str,
+    keep: tuple[str, ...],
+    max_rejected: float,
+    layout: FileOptions,
+    **settings: Any,
+) -> None:
+    """Score files with a saved model, without learning.
+
+    FILES are in any format that replay reads, and - is standard input. Each record gets one row,
+    in order. Standard output gets JSON Lines if the input is JSON, and otherwise CSV.
+    """
+    if not files and sys.stdin.isatty():
+        raise click.UsageError("name a file to score after the snapshot, or - for standard input")
+    if output != STANDARD and form_of(output) is None:
+        raise click.UsageError(f"--output {output} must end in .csv, .tsv, .jsonl or .parquet")
+    files = files or (STANDARD,)
+    check_apart({"--output": output}, [snapshot, *files])
+    engine = engine_for(snapshot, gather(settings).settings)
+    reading = layout.context(engine, keep)
+    source = Files(files, reading)
+    rejects = Rejects(beside_bar(warn), None, max_rejected, can_list=False)
+    predictor = Predictor(engine, rejects)
+    unseen = set(keep)
+    with running(), ExitStack() as stack:
+        file = open_output(output, stack)
+        first, batches = peeked(fitting(source, predictor, engine.model))
+        form = form_of(output) or ("jsonl" if reading.is_json else "csv")
+        classes = engine.assess({}).classes
+        columns = ScoreColumns(engine.settings, classes, keep, id_column(engine, first))
+        rows = writer(file, form, keep, columns, stack)
+        with progress_bar(source, lambda: f"{predictor.records:,} records") as progress:
+            for batch in batches:
+                unseen -= {name for name in unseen if has_field(batch, name)}
+                predictor.take(batch, rows)
+                rejects.check(predictor.records)
+                progress()
+        rejects.check(predictor.records, finished=True)
+    counts = f"{predictor.records:,} records: {rejects.count:,} rejected"
+    counts += f", {predictor.unsure:,} below --min-confidence" * bool(
+        engine.settings.min_confidence
+    )
+    for line in (counts, *unread(vars(reading) | {"passed_over": +reading.passed_over})):
+        click.echo(inert(line), err=True)
+    if predictor.records:
+        for notice in notices(engine, predictor, reading, unseen):
+            warn(notice)
+
+
+def engine_for(snapshot: str, settings: dict[str, Any]) -> Engine:
+    """Fields to ignore are added to the stored ones."""
+    decisions = {name: settings.pop(name) for name in DECISIONS if name in settings}
+    engine = build_engine(EngineOptions(load=snapshot, settings=decisions))
+    ignore = [*engine.settings.ignore, *settings.pop("ignore", ())]
+    roles = [settings.get("id"), settings.get("label")]
+    engine.configure(**settings, ignore=[name for name in ignore if name not in roles])
+    if len(engine.model.classes_) < 2:
+        raise StreamnbError(
+            f"{snapshot} has learned only the classes {show(engine.model.classes_)}, and a "
+            "prediction needs two: replay a log with more labels"
+        )
+    return engine
+
+
+def peeked(batches: Iterator[Batch]) -> tuple[Batch | None, Iterable[Batch]]:
+    first = next(batches, None)
+    return first, () if first is None else itertools.chain([first], batches)
+
+
+def id_column(engine: Engine, first: Batch | None) -> str | None:
+    """Only an input with ids gets a column for them."""
+    field = engine.settings.id
+    if engine.settings.id_from_key and first and first.envelopes:
+        return field or "id"
+    return field if field and first and has_field(first, field) else None
+
+
+def has_field(batch: Batch, name: str) -> bool:
+    return name in batch.columns or any(find(each, name) is not ABSENT for each in batch.records)
+
+
+def notices(
+    engine: Engine, predictor: Predictor, reading: ReadContext, unseen: set[str]
+) -> Iterator[str]:
+    yield from reading_notices(reading)
+    yield from lacking_fields(engine.model.field_names, predictor.lacking)
+    if unseen:
+        yield f"no record has {listed(sorted(unseen))}, which --keep names: check the spelling"
+    if (classes := len(engine.model.classes_)) > MANY_CLASSES and not engine.settings.top:
+        yield f"each row has {classes:,} probabilities: --top 3 writes only the likeliest"

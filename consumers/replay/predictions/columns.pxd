@@ -1,0 +1,26 @@
+cimport cython
+
+from streamnb.engine.outcome cimport Outcome
+from streamnb.engine.records cimport find
+
+
+cdef class Columns:
+    cdef readonly list heading
+    cdef tuple keep
+    cdef Py_ssize_t top
+
+    cpdef list cells(self, Outcome outcome, batch, Py_ssize_t index, bint as_written)
+    cdef void add_kept(self, list cells, batch, Py_ssize_t index, bint as_written)
+    cdef void add_likeliest(self, list cells, Outcome outcome)
+
+cdef class ScoreColumns(Columns):
+    cdef list order
+    cdef bint has_id, has_reasons
+
+    cpdef list cells(self, Outcome outcome, batch, Py_ssize_t index, bint as_written)
+
+cdef class ReplayColumns(Columns):
+    cpdef list cells(self, Outcome outcome, batch, Py_ssize_t index, bint as_written)
+
+cdef str in_json(value)
+cdef str position(batch, Py_ssize_t index)

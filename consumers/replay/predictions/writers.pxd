@@ -1,0 +1,30 @@
+cimport cython
+
+from streamnb.engine.outcome cimport Outcome, encode_prediction
+from streamnb.engine.records cimport find
+
+from .columns cimport Columns
+
+cdef object encode_json
+
+
+cdef class Writer:
+    cpdef write(self, Outcome outcome, batch, Py_ssize_t index)
+
+cdef class JsonLines(Writer):
+    cdef object send
+    cdef tuple keep
+
+    cpdef write(self, Outcome outcome, batch, Py_ssize_t index)
+
+cdef class Delimited(Writer):
+    cdef object send
+    cdef Columns columns
+    cdef str delimiter
+
+    cpdef write(self, Outcome outcome, batch, Py_ssize_t index)
+    cdef void write_row(self, list cells)
+    cdef str spelled(self, cell)
+
+@cython.locals(character=Py_UCS4)
+cdef str as_text(str text)

@@ -13,9 +13,10 @@ import click
 import streamnb
 
 from .config import configurable
+from .help import COMMAND_GROUPS, with_groups, write_commands
 from .terminal import inert, warn
 
-COMMANDS = ("replay", "demo", "audit", "serve", "export", "rollback", "configure", "inspect")
+COMMANDS = [name for names in COMMAND_GROUPS.values() for name in names]
 
 
 class Commands(click.Group):
@@ -30,7 +31,10 @@ class Commands(click.Group):
             if close and not ctx.resilient_parsing:
                 ctx.fail(f"No such command {cmd_name!r}. Did you mean {close[0]!r}?")
             return None
-        return configurable(importlib.import_module(f".{cmd_name}", __name__).command)
+        return with_groups(configurable(importlib.import_module(f".{cmd_name}", __name__).command))
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        write_commands(self, ctx, formatter)
 
     def main(self, args: Sequence[str] | None = None, **extra: Any) -> NoReturn:  # type: ignore[override]
         extra["standalone_mode"] = False

@@ -8,7 +8,7 @@ import gc
 import json
 import signal
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -23,14 +23,14 @@ from streamnb.errors import BadInput, StreamnbError
 from ..kafka.beginning import as_extra
 from ..kafka.port import Interrupted, OutOfRange
 from ..label_source import LabelSource
-from ..replay.evaluation import Wanted
+from ..replay.evaluation.comparison import Trial, compared
 from ..replay.outputs import check_apart, open_output
 from ..replay.predictions import form_of, writer
 from ..replay.predictions.columns import ReplayColumns
 from ..replay.rejects import Rejects
 from ..replay.run import Replay
 from ..replay.sources import Files, ReadContext
-from ..replay.summary import Summary, summary_of
+from ..replay.summary import Summary, field_notices, summary_of
 from .cluster import Cluster, cluster_options
 from .file_options import FileOptions, file_options
 from .formats import PATIENCE_SECONDS, Formats, format_options
@@ -39,6 +39,7 @@ from .options import EngineOptions, build_engine, check_classes, engine_options
 from .replay_options import ReplayOptions, replay_options
 from .scorecard import beside_bar, progress_bar, scorecard
 from .terminal import warn
+from .variants import variants
 
 
 @click.command("replay")
@@ -66,29 +67,79 @@ def command(
     # Only --save may replace the snapshot that was loaded: that is how a model is kept up to date.
     check_apart(given.outputs, inputs)
     check_apart(given.outputs | {"--save": None}, [options.load])
-    engine = build_engine(options)
-    check_classes(engine, {"--labels-mean": [label_source.meaning]})
-    reading = layout.context(engine, given.keep)
-    # A loaded model may be there only to predict.
-    reading.needs_label = (options.load is None or "label" in options.settings) and not given.labels
-    reading.text_field = formats.text_field
+    others = variants(given, options)
+    source = Source(layout, cluster, formats, label_source)
     with running(), ExitStack() as extras:
         # Outputs are opened first, so that a bad name is refused before the work and not after it.
         report = open_output(given.report, extras) if given.report else None
-        with ExitStack() as stack:
-            if given.topic:
-                source = topics(given, cluster, formats, engine, label_source)
-                events, labels = stack.enter_context(source)
-            else:
-                events, labels = files(given, reading, label_source)
-            replay = replayed(engine, given, options, reading, events, labels, label_source, stack)
+        trials = [source.trial(*variant) for variant in others]  # before --save replaces --load
+        replay, reading = source.replay(given, options, warn)
         # The snapshot and the predictions are now on disk, whatever goes wrong below.
         summary = summary_of(replay, reading)
         try:
+            if trials:
+                add_comparison(summary, replay, trials)
             if report:
                 write_report(replay, summary, given, report)
         finally:
             show(summary, given)
+
+
+@dataclasses.dataclass(frozen=True)
+class Source:
+    """How the log is read, under any settings."""
+
+    layout: FileOptions
+    cluster: Cluster | None
+    formats: Formats
+    labels: LabelSource
+
+    def replay(
+        self, given: ReplayOptions, options: EngineOptions, say: Callable[[str], object]
+    ) -> tuple[Replay, ReadContext]:
+        engine = build_engine(options)
+        check_classes(engine, {"--labels-mean": [self.labels.meaning]})
+        costs = [
+            cost for cost in (given.miss_cost, given.false_alarm_cost) if isinstance(cost, str)
+        ]
+        reading = self.layout.context(engine, [*given.keep, *costs])
+        # A loaded model may be there only to predict.
+        expects_label = options.load is None or "label" in options.settings
+        reading.needs_label = expects_label and not given.labels
+        reading.text_field = self.formats.text_field
+        with ExitStack() as stack:
+            if given.topic:
+                ranges = topics(given, self.cluster, self.formats, engine, self.labels)
+                events, labels = stack.enter_context(ranges)
+            else:
+                events, labels = files(given, reading, self.labels)
+            replay = replayed(
+                engine, given, options, reading, events, labels, self.labels, say, stack
+            )
+        return replay, reading
+
+    def trial(
+        self, text: str, given: ReplayOptions, options: EngineOptions
+    ) -> tuple[Trial, list[str]]:
+        """With the notices on options that found no field."""
+        try:
+            replay, _ = self.replay(given, options, lambda _: None)
+        except StreamnbError as error:
+            raise StreamnbError(f"with --compare {text!r}: {error}") from None
+        evaluation = replay.evaluation
+        return evaluation.trial(text, evaluation.figures()), list(field_notices(replay))
+
+
+def add_comparison(summary: Summary, replay: Replay, trials: list[tuple[Trial, list[str]]]) -> None:
+    summary["comparison"] = compared(replay.evaluation.trial("", summary), [t for t, _ in trials])
+    for trial, notices in trials:
+        own = [notice for notice in notices if notice not in summary["notices"]]
+        if trial.figures["scored"] != summary["scored"]:
+            own.append(
+                f"{trial.figures['scored']:,} predictions were scored, and not "
+                f"{summary['scored']:,}, so the figures are not of quite the same records"
+            )
+        summary["notices"] += [f"with {trial.options}, {notice}" for notice in own]
 
 
 def replayed(
@@ -99,6 +150,7 @@ def replayed(
     events: Any,
     label_streams: list[Any],
     label_source: LabelSource,
+    say: Callable[[str], object],
     stack: ExitStack,
 ) -> Replay:
     saved = open_output(given.save, stack, compress=False) if given.save else None
@@ -107,7 +159,7 @@ def replayed(
     if path := given.predictions:
         columns = ReplayColumns(engine.settings, given.keep)
         publish = writer(open_output(path, stack), form_of(path), given.keep, columns, stack)
-    rejects = Rejects(beside_bar(warn), rejected, given.max_rejected)
+    rejects = Rejects(beside_bar(say), rejected, given.max_rejected)
     labels = mistakes = None
     if label_streams:
         from ..replay.labels import Labels
@@ -120,7 +172,7 @@ def replayed(
         from ..replay.report.mistakes import Mistakes
 
         mistakes = Mistakes(engine)
-    wanted = Wanted(given.positive, given.precision, given.recall)
+    wanted = given.wanted(engine.settings)
     needed = {*options.settings} - {"label"} | ({"label"} if reading.needs_label else set())
     is_default_wait = "label_wait" not in options.settings and engine.settings.label_wait == WEEK
     delay = given.delay and given.delay._replace(may_extend_wait=is_default_wait)
@@ -132,6 +184,7 @@ def replayed(
     is_part = bool(given.save) and engine.stats()["waiting"] and "label" not in options.settings
     if reading.needs_label and not is_part:
         replay.check_labelled("standard input" if place == "-" else place)
+    replay.check_costs("standard input" if place == "-" else place)
     if saved:
         read = (
             [at for each in (events, *label_streams) for at in each.read_until]

@@ -11,9 +11,12 @@ from typing import Any
 import click
 
 from streamnb.dates import seconds_in_date
+from streamnb.engine import Settings
 from streamnb.errors import BadInput, show
 
 from ..replay.delay import Delay
+from ..replay.evaluation import Wanted
+from ..replay.evaluation.costs import Cost
 from .file_options import keep_option, max_rejected_option, parsed_by
 from .kinds import Duration
 
@@ -36,8 +39,24 @@ def bound(text: str) -> tuple[int, bool]:
     return round(seconds * 1000), True
 
 
+def cost(text: str) -> Cost:
+    try:
+        amount = float(text)
+    except ValueError:
+        return text
+    if not 0 <= amount < 1e100:
+        raise BadInput(f"{show(text)} is neither an amount of 0 or more nor a field's name")
+    return amount
+
+
 SHARE = click.FloatRange(0, 1, min_open=True)
 option = click.option
+delay_option = option(
+    "--delay",
+    metavar="N|DURATION",
+    **parsed_by(delay),
+    help="Hold each label back by N records, or by a time such as 2h.",
+)
 OPTIONS = [
     click.argument("files", nargs=-1),
     option("--save", metavar="SNAPSHOT", help="Save the model and the waiting events at the end."),
@@ -55,12 +74,7 @@ OPTIONS = [
         help="Labels to join by id; with --topic, a topic.",
     ),
     option("--label-time", metavar="FIELD", help="When each of --labels came. [default: --time]"),
-    option(
-        "--delay",
-        metavar="N|DURATION",
-        **parsed_by(delay),
-        help="Hold each label back by N records, or by a time such as 2h.",
-    ),
+    delay_option,
     option(
         "--positive", metavar="CLASS", help="Find thresholds for this. [default: the rarer of two]"
     ),
@@ -79,6 +93,32 @@ OPTIONS = [
         metavar="P",
         show_default=True,
         help="The recall that a threshold should reach.",
+    ),
+    option(
+        "--miss-cost",
+        metavar="AMOUNT|FIELD",
+        **parsed_by(cost),
+        help="What it costs to miss one of the class: find the cheapest threshold.",
+    ),
+    option(
+        "--false-alarm-cost",
+        metavar="AMOUNT|FIELD",
+        **parsed_by(cost),
+        help="What it costs to flag one that is not of the class.",
+    ),
+    option(
+        "--accuracy",
+        type=SHARE,
+        default=0.95,
+        metavar="P",
+        show_default=True,
+        help="The accuracy that a --min-confidence should reach.",
+    ),
+    option(
+        "--compare",
+        metavar="'OPTIONS'",
+        multiple=True,
+        help="Replay with these options too, such as '--half-life 1000', and tell gain from noise.",
     ),
     max_rejected_option,
     option("--topic", metavar="TOPIC", help="Read this Kafka topic in place of files."),
@@ -114,6 +154,10 @@ class ReplayOptions:
     positive: str | None = None
     precision: float = 0.9
     recall: float = 0.9
+    accuracy: float = 0.95
+    miss_cost: Cost | None = None
+    false_alarm_cost: Cost | None = None
+    compare: tuple[str, ...] = ()
     max_rejected: float = 0.5
     topic: str | None = None
     start: tuple[int, bool] | None = None
@@ -126,12 +170,27 @@ class ReplayOptions:
             raise click.UsageError("name a file to replay, - for standard input, or a --topic")
         if not self.topic and (self.start or self.stop):
             raise click.UsageError("--from and --to need a --topic")
+        if (self.miss_cost is None) != (self.false_alarm_cost is None):
+            raise click.UsageError("give both --miss-cost and --false-alarm-cost, or neither")
         if self.label_time and not self.labels:
             raise click.UsageError("--label-time needs --labels")
         if [*self.files, *self.labels].count("-") > 1:
             raise click.UsageError("standard input can be read only once")
         if self.as_json and "-" in self.outputs.values():
             raise click.UsageError("--json needs standard output to itself: give a file's name")
+
+    def wanted(self, settings: Settings) -> Wanted:
+        miss, false_alarm = self.miss_cost, self.false_alarm_cost
+        unread = (settings.label, settings.id, settings.time, settings.weight, *settings.ignore)
+        for name in (miss, false_alarm):
+            if isinstance(name, str) and name in unread:
+                raise BadInput(
+                    f"the cost {show(name)} must be an ordinary field of the record: to hide it "
+                    f"from the model, give --field {name}=ignored in place of its present option"
+                )
+        costs = None if miss is None or false_alarm is None else (miss, false_alarm)
+        by_period = bool(self.report or self.compare)
+        return Wanted(self.positive, self.precision, self.recall, self.accuracy, costs, by_period)
 
     @property
     def outputs(self) -> dict[str, str | None]:

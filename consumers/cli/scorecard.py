@@ -11,6 +11,7 @@ from typing import Any
 import click
 
 from ..replay.summary import unread
+from ..replay.wording import MEASURES, VERDICTS, change_in_words, goal_in_words, savings_in_words
 from .terminal import inert, table
 
 MOST_CLASSES = 20
@@ -49,7 +50,7 @@ def scorecard(summary: dict[str, Any]) -> Iterator[str]:
     speed = f"{summary['records_per_second'] or 0:,.0f} records a second"
     yield f"{speed} ({summary['model']} model, {build})"
     if summary["scored"]:
-        for section in (scores, per_class, confusion, thresholds):
+        for section in (scores, per_class, confusion, answers, thresholds, changes, comparison):
             if lines := section(summary):
                 yield ""
                 yield click.style(lines[0], bold=True)
@@ -74,11 +75,14 @@ def scores(summary: dict[str, Any]) -> list[str]:
         f"majority class {figure(baselines['majority'])}, "
         f"repeating the last label {figure(baselines['last_label'])}"
     )
+    notes = {"accuracy": rivals, "roc_auc": of, "average_precision": of}
+    if summary["lead"] == "average_precision":
+        share = summary["classes"][positive]["support"] / summary["scored"]
+        notes["average_precision"] += f", where guessing gets {figure(share)}"
     rows = [
-        ["accuracy", figure(summary["accuracy"]), rivals],
-        ["log loss", figure(summary["log_loss"]), ""],
-        ["ROC AUC", figure(summary["roc_auc"]), of],
-        ["average precision", figure(summary["average_precision"]), of],
+        [MEASURES[key], figure(summary[key]), notes.get(key, "")]
+        for key in sorted(MEASURES, key=lambda key: key != summary["lead"])
+        if key != "top_3_accuracy" or summary[key] is not None
     ]
     return [f"Over {summary['scored']:,} predictions, each made before its label", *table(rows)]
 
@@ -113,11 +117,46 @@ def confusion(summary: dict[str, Any]) -> list[str]:
 def thresholds(summary: dict[str, Any]) -> list[str]:
     rows = [["for", "precision", "recall", "give"]]
     for found in summary["thresholds"]:
-        goal = "the best F1" if found["goal"] == "f1" else f"{found['goal']} {found['wanted']:g}"
         option = found["option"] and f"--threshold {shlex.quote(inert(found['option']))}"
         reached = [figure(found["precision"], 9), figure(found["recall"])]
-        rows.append([goal, *reached, option or "no threshold reaches it"])
+        rows.append([goal_in_words(found), *reached, option or "no threshold reaches it"])
+    return [*table(rows), *savings_in_words(summary)] if len(rows) > 1 else []
+
+
+def answers(summary: dict[str, Any]) -> list[str]:
+    """Not for a rare class, where the commonest answer is nearly always right."""
+    found = summary["answers"]
+    if summary["lead"] == "average_precision":
+        found = [row for row in found if row["goal"] == "given"]
+    rows = [["for", "answered", "accuracy", "give"]]
+    for row in found:
+        least = row["min_confidence"]
+        option = "no confidence reaches it" if least is None else f"--min-confidence {least!r}"
+        reached = [figure(row["answered"], 8), figure(row["accuracy"], 8)]
+        rows.append([goal_in_words(row), *reached, option])
     return table(rows) if len(rows) > 1 else []
+
+
+def changes(summary: dict[str, Any]) -> list[str]:
+    lines = [inert(change_in_words(change)) for change in summary["changes"]]
+    return ["Where the stream changed", *lines] if lines else []
+
+
+def comparison(summary: dict[str, Any]) -> list[str]:
+    if not summary["comparison"]:
+        return []
+    rows = [["compared", "", "", "difference", "95% interval", ""]]
+    for key in summary["comparison"][0]["measures"]:
+        rows.append([MEASURES[key], "as given", figure(summary[key]), "", "", ""])
+        for other in summary["comparison"]:
+            found = other["measures"][key]
+            gain = "" if found["difference"] is None else f"{found['difference']:+.4f}"
+            interval = "{:+.4f} to {:+.4f}".format(*found["interval"]) if found["interval"] else ""
+            verdict = VERDICTS.get(found["verdict"], "too few to tell")
+            rows.append(
+                ["", short(other["options"], 60), figure(found["value"]), gain, interval, verdict]
+            )
+    return table(rows)
 
 
 @contextmanager

@@ -29,6 +29,7 @@ LOSSES = {
     "unusable values": "values could not be used, and counted as missing",
     "ends of long texts": "texts were too long, and were cut",
 }
+COST_OPTIONS = ("miss-cost", "false-alarm-cost")
 LABEL_COUNTS = ("labelled", "corrected", "repeated_labels", "unmatched_labels", "refused")
 
 
@@ -70,7 +71,9 @@ class Replay:
         self.names: dict[str, None] = {}
         settings = engine.settings
         named = {name: getattr(settings, name) for name in ("label", "id", "time", "weight")}
-        self.needed = needed
+        self.needed = {*needed, *COST_OPTIONS}
+        for option, cost in zip(COST_OPTIONS, wanted.costs or (), strict=False):
+            named[option] = cost if isinstance(cost, str) else None
         # Each field that a setting names, until a record is seen to have it.
         self.unseen = {field: option for option, field in named.items() if field}
 
@@ -127,6 +130,12 @@ class Replay:
             return f"{self.records:,} records"
         accuracy, loss = sums[[CORRECT, LOSS]] / sums[SCORED]
         return f"{self.records:,} records, accuracy {accuracy:.4f}, log loss {loss:.4f}"
+
+    def check_costs(self, place: str) -> None:
+        """Fails if a cost names a field that never came, since all would then seem free."""
+        for field, option in self.unseen.items():
+            if option in COST_OPTIONS and self.records:
+                raise StreamnbError(no_such_field(option, field, list(self.names), place))
 
     def check_labelled(self, place: str) -> None:
         """Fails if no label came at all."""

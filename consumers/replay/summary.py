@@ -36,6 +36,7 @@ def summary_of(replay: Replay, reading: ReadContext) -> Summary:
         "read_as_missing": dict(reading.read_as_missing.most_common()),
         "labels_read_as_missing": dict(reading.labels_read_as_missing.most_common()),
         **replay.evaluation.figures(),
+        "comparison": [],
         "counts": counts,
         "first_rejected": replay.rejects.first,
         "notices": [],
@@ -52,6 +53,7 @@ def summary_of(replay: Replay, reading: ReadContext) -> Summary:
         field_notices(replay),
         label_notices(replay, summary, stats["early_labels"]),
         wait_notices(replay, summary),
+        cost_notices(replay, summary),
         order_notices(recorder, summary, replay.feed.is_in_order_of_time),
         notices_on(recorder, replay.ignored),
     ):
@@ -149,6 +151,22 @@ def label_notices(replay: Replay, summary: Summary, early_labels: int) -> Iterat
         yield f"{counts['unsampled']:,} events or labels found no room: raise --max-waiting"
     if counts["refused"] > replay.rejects.count:
         yield f"the model refused {counts['refused']:,} labels: check that they are classes"
+
+
+def cost_notices(replay: Replay, summary: Summary) -> Iterator[str]:
+    costs = replay.evaluation.wanted.costs
+    if costs is None or not summary["scored"]:
+        return
+    cheapest = next((row for row in summary["thresholds"] if row["goal"] == "cost"), None)
+    if cheapest is None:
+        classes = listed(summary["classes"])
+        yield f"a cost needs a class of interest: give --positive one of {classes}"
+    elif cheapest["unknown_costs"]:
+        fields = listed(dict.fromkeys(cost for cost in costs if isinstance(cost, str)))
+        yield (
+            f"{cheapest['unknown_costs']:,} records have no amount of 0 or more in {fields}, and "
+            "were taken to cost nothing"
+        )
 
 
 def wait_notices(replay: Replay, summary: Summary) -> Iterator[str]:

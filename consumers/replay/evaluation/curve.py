@@ -31,6 +31,10 @@ class Points(NamedTuple):
     def recall(self) -> Floats:
         return np.asarray(self.hits / self.hits[-1])
 
+    @property
+    def flagged_share(self) -> Floats:
+        return np.asarray((self.hits + self.false_alarms) / (self.hits[-1] + self.false_alarms[-1]))
+
     def roc_auc(self) -> float | None:
         if not self.false_alarms[-1]:
             return None
@@ -124,7 +128,15 @@ def edges_for(everyone: Floats, own: Floats, detail: float) -> Floats:
     """Close together where the first scores lie, over a grid for wherever later ones may."""
     ranks = [scores[:: 1 + int(len(scores) / (1500 * detail))] for scores in (everyone, own)]
     highest = everyone[-int(500 * detail) :]
-    return distinct([grid(detail), *ranks, highest, np.arange(11) / 10, [np.inf]])
+    edges = shortened(np.concatenate([grid(detail), *ranks, highest]))
+    return distinct([edges, np.arange(11) / 10, [np.inf]])
+
+
+def shortened(edges: Floats) -> Floats:
+    """Rounded down to four digits of the way to 0 or 1, since any may be given as a threshold."""
+    decimals = 3 - np.floor(np.log10(np.maximum(np.minimum(edges, 1 - edges), 1e-20)))
+    scale = 10.0**decimals
+    return np.where(decimals <= 15, np.floor(edges * scale) / scale, edges)
 
 
 def distinct(parts: list[Any]) -> Floats:

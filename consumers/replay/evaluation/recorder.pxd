@@ -21,7 +21,8 @@ cdef class Recorder:
     cdef readonly list classes
     cdef readonly long long labels, changes, late
     cdef public object listener
-    cdef object engine, random
+    cdef object engine, random, wanted
+    cdef list records
     cdef dict numbers, guesses
     cdef tuple forecast_classes
     cdef Py_ssize_t[::1] places

@@ -10,9 +10,12 @@ import cython
 import numpy as np
 
 from streamnb import Engine
+from streamnb.engine.values import without_point
 
 from .censoring import Censoring
+from .costs import amounts
 from .totals import Totals
+from .wanted import Wanted
 
 if not cython.compiled:
     from streamnb.engine import Scored
@@ -21,6 +24,8 @@ ROWS = 4096
 COLUMNS_AT_FIRST = 2
 # A guess holds two class numbers in one integer, since one is kept for each waiting event.
 SHIFT = 1 << 20
+# Unless it is named, the class of interest is the rarer of two, and a stray label may come first.
+CANDIDATES = 3
 SAMPLE_SIZE = 1000
 SAMPLE_FIELDS = 100_000
 
@@ -28,9 +33,12 @@ SAMPLE_FIELDS = 100_000
 class Recorder:
     """Fills flat arrays, which `Totals` then adds up a few thousand rows at a time."""
 
-    def __init__(self, engine: Engine) -> None:
+    def __init__(self, engine: Engine, wanted: Wanted) -> None:
         self.engine = engine
-        self.totals = Totals()
+        self.totals = Totals(engine.settings.min_confidence, wanted.by_period)
+        self.wanted = wanted
+        # Those of the rows that are not yet added up, if a cost is wanted.
+        self.records: list[dict[Any, Any]] | None = None if wanted.costs is None else []
         self.numbers: dict[str, int] = {}
         self.classes: list[Seen] = []
         self.forecast_classes: tuple[str, ...] = ()
@@ -118,6 +126,8 @@ class Recorder:
         self.facts[row, 2] = guess // SHIFT
         self.facts[row, 3] = guess % SHIFT
         self.facts[row, 4] = sign
+        if self.records is not None:
+            self.records.append(scored.features)
         self.size += 1
         if self.size == ROWS:
             self.flush()
@@ -127,9 +137,17 @@ class Recorder:
         if number is None:
             number = self.numbers[name] = len(self.classes)
             self.classes.append(Seen(name))
+            self.note_class(without_point(name), number)
             if number == self.scores.shape[1]:
                 self.scores = np.pad(self.scores, ((0, 0), (0, number // 2)))
         return number
+
+    def note_class(self, name: str, number: int) -> None:
+        if name in map(without_point, self.engine.settings.thresholds):
+            self.totals.thresholded.append(number)
+        positive = self.wanted.positive
+        if number < CANDIDATES if positive is None else name == without_point(positive):
+            self.totals.focus.append(number)
 
     def sample(self, seen: Seen, features: dict[Any, Any]) -> None:
         """Keeps an even sample of each class, by skipping ever further."""
@@ -142,7 +160,11 @@ class Recorder:
 
     def flush(self) -> None:
         scores = np.asarray(self.scores)[: self.size, : len(self.classes)]
-        self.totals.add(np.asarray(self.facts)[: self.size], scores)
+        costs = None
+        if self.records:
+            costs = np.array([amounts(cost, self.records) for cost in self.wanted.costs or ()])
+            self.records = []
+        self.totals.add(np.asarray(self.facts)[: self.size], scores, costs)
         scores[:] = 0
         self.size = 0
 

@@ -7,28 +7,42 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from .costs import Costs
 from .curve import Curve, Points
 
 Floats = NDArray[np.float64]
 Integers = NDArray[np.intp]
 
 # The rows of `Totals.periods`.
-SCORED, CORRECT, MAJORITY, LAST_LABEL, LOSS = range(5)
+SCORED, CORRECT, MAJORITY, LAST_LABEL, LOSS, TOP_3 = range(6)
 SMALLEST_PROBABILITY = 1e-15  # as in the engine's own log loss
 PERIODS = 256
 CALIBRATION_BINS = 10
+# The edges of a histogram of probabilities: even in log odds, and wider far out.
+LOG_ODDS = np.r_[-700:-40:20, -40:-12:1, -12:12:0.1, 12:36:1]
+EDGES = 1 / (1 + np.exp(-LOG_ODDS))
 
 
 class Totals:
-    def __init__(self) -> None:
+    def __init__(self, min_confidence: float = 0.0, by_period: bool = False) -> None:
+        """`by_period` keeps histograms of the classes in `focus`, for their figures over time."""
         self.confusion = np.zeros((0, 0), np.int64)  # a row for each label
         self.curves: list[Curve] = []
-        self.periods = np.zeros((5, PERIODS))
+        self.periods = np.zeros((6, PERIODS))
+        self.labels = np.zeros((0, PERIODS))  # a row for each class
         self.period_length = 1
         self.position = 0
         self.confidence = Calibration()  # of the likeliest class
+        self.answers = Curve(0)  # the right predictions against the wrong, by their confidence
+        self.min_confidence = min_confidence
+        self.answered = np.zeros(2)  # how many reached it, and how many of those were right
+        self.thresholded: list[int] = []  # classes that no lack of confidence withholds
+        self.focus: list[int] = []  # classes that may turn out to be the one of interest
+        self.by_period = by_period
+        self.histograms: dict[int, Floats] = {}  # other records and its own, by bin and period
+        self.costs: dict[int, Costs] = {}
 
-    def add(self, facts: Integers, scores: Floats) -> None:
+    def add(self, facts: Integers, scores: Floats, costs: Floats | None = None) -> None:
         """Each row of `facts` has a label, a prediction, two baselines' guesses and a sign.
 
         A sign of -1 takes back a row whose label was corrected.
@@ -39,13 +53,38 @@ class Totals:
         label, predicted, majority, last, sign = np.ascontiguousarray(facts.T)
         rows = np.arange(len(label))
         np.add.at(self.confusion, (label, predicted), sign)
-        loss = -np.log(np.maximum(scores[rows, label], SMALLEST_PROBABILITY))
-        self.add_to_periods(sign, [1, predicted == label, majority == label, last == label, loss])
+        own, is_right = scores[rows, label], predicted == label
+        loss = -np.log(np.maximum(own, SMALLEST_PROBABILITY))
+        is_near = own > 0
+        if scores.shape[1] > 3:  # A tie for third place counts against it.
+            is_near = np.count_nonzero(scores >= own[:, None], axis=1) <= 3
+        period = self.periods_of(sign)
+        measures = [1, is_right, majority == label, last == label, loss, is_near]
+        for row, values in zip(self.periods, measures, strict=True):
+            row += np.bincount(period, sign * values, PERIODS)
+        np.add.at(self.labels.reshape(-1), label * PERIODS + period, sign.astype(float))
+        confidence = scores[rows, predicted]
+        if self.thresholded:
+            confidence[np.isin(predicted, self.thresholded)] = 1
+        answered = sign * (confidence >= self.min_confidence)
+        self.answered += answered.sum(), answered @ is_right
+        for number in self.focus:
+            is_own, column = label == number, scores[:, number]
+            if self.by_period:
+                if number not in self.histograms:
+                    self.histograms[number] = np.zeros((2, len(EDGES) + 1, PERIODS))
+                place = is_own.astype(np.intp), np.searchsorted(EDGES, column), period
+                np.add.at(self.histograms[number], place, sign)
+            if costs is not None:
+                if number not in self.costs:
+                    self.costs[number] = Costs()
+                self.costs[number].add(column, is_own, predicted == number, sign, costs)
         likeliest = scores.argmax(axis=1)
         self.confidence.add(scores[rows, likeliest], likeliest == label, sign)
         for each in (1, -1):
             if (chosen := sign == each).any():
                 labels = label.compress(chosen)
+                self.answers.add(confidence.compress(chosen), is_right.compress(chosen), each, 1)
                 for number, column in enumerate(scores.compress(chosen, axis=0).T.copy()):
                     self.curves[number].add(column, labels == number, each, len(self.curves))
 
@@ -56,21 +95,40 @@ class Totals:
             earlier = int(self.confusion.sum())
             self.curves += [Curve(earlier) for _ in range(new)]
             self.confusion = np.pad(self.confusion, (0, new))
+            self.labels = np.pad(self.labels, ((0, new), (0, 0)))
 
-    def add_to_periods(self, sign: Integers, measures: list[Any]) -> None:
+    def periods_of(self, sign: Integers) -> Integers:
+        """Each row's period. When they run out, periods become twice as long."""
         positions = self.position + np.cumsum(sign)
         self.position = int(positions[-1])
         while positions.max() > PERIODS * self.period_length:
-            halved = self.periods[:, ::2] + self.periods[:, 1::2]
-            self.periods = np.hstack([halved, np.zeros_like(halved)])
+            for sums in (self.periods, self.labels, *self.histograms.values()):
+                sums[..., : PERIODS // 2] = sums[..., ::2] + sums[..., 1::2]
+                sums[..., PERIODS // 2 :] = 0
             self.period_length *= 2
         period = np.maximum(positions - (sign > 0), 0) // self.period_length
-        for row, values in zip(self.periods, measures, strict=True):
-            row += np.bincount(np.minimum(period, PERIODS - 1), sign * values, PERIODS)
+        return np.asarray(np.minimum(period, PERIODS - 1))
+
+    @property
+    def periods_used(self) -> int:
+        return max(-(-self.position // self.period_length), 1)
+
+    def starts(self, fewest_rows: int, most_stretches: int = PERIODS) -> Integers:
+        """The first period of each even stretch. A short last one joins the one before."""
+        used = self.periods_used
+        step = max(-(-used // most_stretches), -(-fewest_rows // self.period_length))
+        return np.arange(0, max(used - step // 2, 1), step)
 
     def mean(self, measure: int) -> float | None:
         sums = self.periods.sum(axis=1)
         return max(0.0, float(sums[measure] / sums[SCORED])) if sums[SCORED] > 0 else None
+
+
+def average_precision(histograms: Floats) -> Floats:
+    """Of each period of one of `Totals.histograms`. NaN where the class has no record."""
+    false_alarms, hits = np.maximum(histograms[:, ::-1], 0).cumsum(axis=1)
+    gains = np.diff(hits, axis=0, prepend=0) * hits / np.maximum(hits + false_alarms, 1)
+    return np.asarray(gains.sum(axis=0) / np.where(hits[-1] > 0, hits[-1], np.nan))
 
 
 class Calibration:

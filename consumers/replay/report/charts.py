@@ -15,9 +15,18 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter, StrMethodFormatter
 
 from ..evaluation.curve import Points
-from ..evaluation.totals import CORRECT, LAST_LABEL, MAJORITY, SCORED, Totals
+from ..evaluation.totals import (
+    CORRECT,
+    LAST_LABEL,
+    MAJORITY,
+    SCORED,
+    TOP_3,
+    Totals,
+    average_precision,
+)
 
 BLUE, ORANGE, GREY, INK = "#1f5fbf", "#d97a0b", "#8a919c", "#1c2330"
+GREEN, RED = "#1a936f", "#c8372d"
 OTHERS = ["#1f5fbf", "#d97a0b", "#1a936f", "#b0368c", "#6b5b4b", "#56b4e9", "#c8372d", "#8a7fd6"]
 STYLE: Any = {
     "svg.fonttype": "none",
@@ -58,30 +67,45 @@ def as_svg(figure: Figure) -> str:
     return text.getvalue()[text.getvalue().index("<svg") :]
 
 
-def over_time(totals: Totals) -> str:
-    scored = int(totals.periods[SCORED].sum())
-    used = max(-(-scored // totals.period_length), 1)
-    step = max(-(-used // MOST_PERIODS), -(-FEWEST_IN_PERIOD // totals.period_length))
-    # A short last period joins the one before it.
-    starts = np.arange(0, max(used - step // 2, 1), step)
+def over_time(totals: Totals, summary: dict[str, Any], histogram: Any) -> str:
+    """`histogram` is that of the class of interest."""
+    is_rare = summary["lead"] == "average_precision" and histogram is not None
+    fewest = FEWEST_IN_PERIOD
+    if is_rare:  # It takes that many of the class's own records.
+        fewest = fewest * summary["scored"] // summary["classes"][summary["positive"]]["support"]
+    starts = totals.starts(fewest, MOST_PERIODS)
     sums = np.add.reduceat(totals.periods, starts, axis=1)
-    ends, sizes = sums[SCORED].cumsum(), np.maximum(sums[SCORED], 1)
+    middles, sizes = sums[SCORED].cumsum() - sums[SCORED] / 2, np.maximum(sums[SCORED], 1)
+    lines = [
+        (sums[CORRECT] / sizes, "the model", BLUE, 2.4),
+        (sums[LAST_LABEL] / sizes, "repeating the last label", ORANGE, 1.2),
+        (sums[MAJORITY] / sizes, "the majority class", GREY, 1.2),
+    ]
+    if is_rare:
+        counts = np.add.reduceat(histogram, starts, axis=2)
+        lines = [
+            (average_precision(counts), "the model", BLUE, 2.4),
+            (counts[1].sum(axis=0) / sizes, "guessing", GREY, 1.2),
+        ]
+    elif summary["lead"] == "top_3_accuracy":
+        lines.insert(0, (sums[TOP_3] / sizes, "the model's top 3", GREEN, 2.4))
     figure = Figure(WIDE)
     axes = figure.subplots()
-    for measure, name, colour, width in [
-        (CORRECT, "the model", BLUE, 2.4),
-        (LAST_LABEL, "repeating the last label", ORANGE, 1.2),
-        (MAJORITY, "the majority class", GREY, 1.2),
-    ]:
-        shares, marker = np.clip(sums[measure] / sizes, 0, 1), "o" * (len(ends) < 12)
-        axes.plot(ends, shares, marker=marker, color=colour, lw=width, label=name, zorder=2 + width)
+    for shares, name, colour, width in lines:
+        style: Any = {"color": colour, "lw": width, "label": name, "zorder": 2 + width}
+        axes.plot(middles, np.clip(shares, 0, 1), marker="o" * (len(middles) < 12), **style)
+    for number, change in enumerate(summary["changes"], 1):
+        axes.axvline(change["at"], color=RED, lw=1, ls="--")
+        place = axes.get_xaxis_transform()
+        axes.text(change["at"], 1.02, str(number), transform=place, color=RED, ha="center")
     low, high = axes.get_ylim()
-    axes.set(xlabel="predictions scored", ylabel="accuracy", xlim=(0, None))
+    axes.set(xlabel="predictions scored", xlim=(0, summary["scored"]))
+    axes.set_ylabel("average precision" if is_rare else "accuracy")
     axes.set_ylim(max(low, -0.02), min(high, 1.01))
     axes.xaxis.set_major_locator(MaxNLocator(integer=True))
     axes.xaxis.set_major_formatter(StrMethodFormatter("{x:,.0f}"))
     axes.yaxis.set_major_formatter(PercentFormatter(1))
-    figure.legend(loc="outside upper left", ncols=3)
+    figure.legend(loc="outside upper left", ncols=4)
     return as_svg(figure)
 
 
@@ -126,6 +150,20 @@ def precision_recall(curves: list[tuple[str | None, Points]], marks: list[dict[s
     return as_svg(figure)
 
 
+def answers(points: Points, marks: list[dict[str, Any]]) -> str:
+    figure, axes = square("share answered", "accuracy of the answers")
+    shares = points.flagged_share
+    # The very first answers are too few to show anything.
+    shown = np.unique(np.searchsorted(shares, np.linspace(0.02, 1, MOST_POINTS)))
+    axes.plot(shares[shown], points.precision[shown], color=BLUE, lw=1.7)
+    for mark in marks:
+        axes.plot(mark["answered"], mark["accuracy"], "o", color=ORANGE, zorder=4)
+    lowest = min([points.precision[shown].min(), *(mark["accuracy"] for mark in marks)])
+    margin = max(1 - lowest, 0.01) / 20
+    axes.set_ylim(lowest - margin, 1 + margin)
+    return as_svg(figure)
+
+
 def confusion(names: list[str], counts: Any) -> str:
     """Right answers in blue and mistakes in red, each as a share of the label's records."""
     size = len(names)
@@ -135,7 +173,7 @@ def confusion(names: list[str], counts: Any) -> str:
     axes = figure.subplots()
     for colour, hidden in (
         (BLUE, ~np.eye(size, dtype=bool)),
-        ("#c8372d", np.eye(size, dtype=bool)),
+        (RED, np.eye(size, dtype=bool)),
     ):
         colours = LinearSegmentedColormap.from_list("", ["#ffffff", colour])
         cells = np.ma.masked_where(hidden, shares)

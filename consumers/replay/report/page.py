@@ -10,6 +10,7 @@ from typing import Any
 import jinja2
 import numpy as np
 
+from .. import wording
 from ..evaluation import Evaluation
 from ..run import Replay
 from ..summary import unread
@@ -32,11 +33,16 @@ def page(replay: Replay, summary: dict[str, Any], title: str) -> str:
     environment.filters["quoted"] = shlex.quote
     source = files(__package__).joinpath("template.html").read_text("utf-8")
     environment.globals["unread"] = unread
+    environment.globals["wording"] = wording
+    evaluation = replay.evaluation
     parts: dict[str, Any] = {}
     if summary["scored"]:
         with charts.styled():
             parts = {
-                "over_time": charts.over_time(replay.evaluation.totals),
+                "over_time": charts.over_time(
+                    evaluation.totals, summary, evaluation.histogram(summary["positive"])
+                ),
+                "answers": answers(evaluation, summary),
                 "calibration": charts.calibration(summary["calibration"]),
                 "curves": curves(replay.evaluation, summary),
                 "importance": importance(replay.engine, replay.evaluation.recorder.classes),
@@ -62,6 +68,15 @@ def curves(evaluation: Evaluation, summary: dict[str, Any]) -> str:
         if (points := evaluation.points(name))
     ]
     return charts.precision_recall(drawn, [t for t in summary["thresholds"] if t["option"]])
+
+
+def answers(evaluation: Evaluation, summary: dict[str, Any]) -> str | None:
+    points = evaluation.totals.answers.points()
+    if points is None or summary["lead"] == "average_precision":
+        return None
+    return charts.answers(
+        points, [row for row in summary["answers"] if row["accuracy"] is not None]
+    )
 
 
 def confusion(names: list[str], rows: list[list[int]]) -> dict[str, Any]:
@@ -92,5 +107,5 @@ def share(value: float | None) -> str:
     return "\u2013" if value is None else f"{value:.1%}"
 
 
-def fixed(value: float | None) -> str:
-    return "\u2013" if value is None else f"{value:.3f}"
+def fixed(value: float | None, digits: int = 3) -> str:
+    return "\u2013" if value is None else f"{value:.{digits}f}"

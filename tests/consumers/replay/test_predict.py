@@ -188,11 +188,11 @@ def test_memory_does_not_grow_with_the_file(tmp_path, name, monkeypatch):
 
     def peak(count):
         new = tmp_path / "new.csv"
-        new.write_text("id,x,y\n" + "".join(f"{n:020},0.5,1.5\n" for n in range(count)))
+        new.write_text("id,x,y\n" + "".join(f"{n:0400},0.5,1.5\n" for n in range(count)))
         tracemalloc.start()
         predict(tmp_path / "m.snb", new, "--output", tmp_path / name)
         most = tracemalloc.get_traced_memory()[1]
         tracemalloc.stop()
         return most
 
-    assert peak(20_000) * 1.2 > peak(60_000)
+    assert peak(5000) * 1.2 > peak(15_000)

@@ -50,7 +50,7 @@ def test_it_shows_what_the_summary_says(report):
     assert page.get_by_text(summary["thresholds"][1]["option"]).is_visible()
     assert [chart.bounding_box()["height"] > 200 for chart in page.locator("svg").all()] == [
         True
-    ] * 3
+    ] * 4
 
 
 def test_a_field_that_was_only_memorised_is_not_important(report):
@@ -120,3 +120,23 @@ def test_record_text_stays_text(report, classes):
 def test_a_replay_that_scored_nothing_says_so(report):
     page, _ = report([{"x": 1, "label": "a"}] * 3)
     assert page.get_by_text("nothing to chart").is_visible()
+
+
+def test_it_leads_with_what_suits_the_stream(report):
+    page, summary = report(stream(1500, classes=12), "--top", 1, "--min-confidence", 0.5)
+    assert page.locator(".tiles div").first.inner_text().split("\n") == [
+        f"{summary['top_3_accuracy']:.1%}",
+        "top-3 accuracy",
+    ]
+    assert "--min-confidence 0.5" in page.locator("#answers td code").first.inner_text()
+    rare = [r for n, r in enumerate(stream(4000)) if r["label"] == "c0" or n % 10 == 0]
+    page, summary = report(rare, "--miss-cost", 50, "--false-alarm-cost", 1)
+    assert "average precision of c1" in page.locator(".tiles div").first.inner_text()
+    assert page.get_by_text(f"saves {summary['thresholds'][0]['saved']:,.2f}").is_visible()
+
+
+def test_it_marks_a_change_and_shows_a_comparison(report):
+    moved = [r | {"x": 1 - r["x"], "y": 1 - r["y"]} for r in stream(1500, spread=0.4, seed=1)]
+    page, summary = report(stream(1500, spread=0.4) + moved, "--compare", "--half-life 50")
+    assert f"After {summary['changes'][0]['at']:,}" in page.locator("#changes li").inner_text()
+    assert page.locator("#comparison .better").count() == 3

@@ -36,6 +36,7 @@ class ConfluentClient:
         self._batch_size = BatchSize(self._settings.pop("batch.size", None))
         self._silence_ms = self._settings.get("request.timeout.ms", tuning.SILENCE_MS)
         self._connection_errors: list[KafkaError] = []
+        self._has_logged_in = False
         self._admin_client: admin.AdminClient | None = None
         self._admin_lock = threading.Lock()
 
@@ -129,19 +130,24 @@ class ConfluentClient:
         """Wait for an admin call. A refused login shows only as a timeout and a callback."""
         try:
             with translated():
-                return future.result(2 * ASK_SECONDS)
+                answer = future.result(2 * ASK_SECONDS)
         except port.Interrupted as failure:
             self._admin.poll(0)
-            causes = [failure_of(e) for e in self._connection_errors if e.name() in HANDSHAKES]
             for error in self._connection_errors:
-                if isinstance(refusal := failure_of(error), port.Refused):
+                if isinstance(refusal := failure_of(error), port.Refused) and self._is_final(error):
                     raise refusal from None
-            if causes:
-                raise port.Interrupted(f"{failure}, after {causes[-1]}") from None
+            if cut := [e.str() for e in self._connection_errors if e.name() in HANDSHAKES]:
+                raise port.Interrupted(f"{failure}, after {cut[-1]}") from None
             raise
         finally:
             self._admin.poll(0)
             self._connection_errors.clear()
+        self._has_logged_in = True
+        return answer
+
+    def _is_final(self, refusal: KafkaError) -> bool:
+        """librdkafka goes on showing a token that has expired while its issuer was away."""
+        return not (self._tokens and self._has_logged_in and refusal.name() == "_AUTHENTICATION")
 
     def topics(self, names: Collection[str]) -> dict[str, port.Topic]:
         asked = ck.TopicCollection(list(names))

@@ -1,7 +1,7 @@
 """A reader and a member on confluent-kafka."""
 
-from collections.abc import Collection, Mapping, Sequence
-from operator import methodcaller
+from collections.abc import Callable, Collection, Mapping, Sequence
+from functools import partial
 from typing import Any
 
 import confluent_kafka as ck
@@ -17,7 +17,7 @@ from .unopened import batch_at, is_unopened
 
 # If a header's name is not UTF-8, `headers()` returns a broken list with an exception pending.
 # A plain call would let both through; this one raises SystemError.
-_headers_of = methodcaller("headers")
+_headers_of: Callable[[Any], Any] = partial(ck.Message.headers)
 
 
 def _note(committed: TopicPartition) -> str:

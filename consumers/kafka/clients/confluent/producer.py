@@ -64,15 +64,16 @@ class ConfluentProducer:
         values: list[bytes],
         headers: Sequence[Headers] | None = None,
     ) -> None:
-        produce = self._producer.produce
-        for key, value, own in zip(keys, values, headers or [()] * len(keys), strict=True):
-            try:
-                if own:
-                    produce(topic, value, key, headers=list(own))
-                else:
-                    produce(topic, value, key)
-            except (BufferError, KafkaException):
+        if headers:
+            for key, value, own in zip(keys, values, headers, strict=True):
                 self.send(topic, key, value, own)
+            return
+        produce = self._producer.produce
+        for key, value in zip(keys, values, strict=True):
+            try:
+                produce(topic, value, key)
+            except (BufferError, KafkaException):
+                self.send(topic, key, value)
 
     def flush(self) -> None:
         with translated():

@@ -1,6 +1,5 @@
 """Workers on a real broker with TLS, SASL and ACLs. They mostly wait, so all run at once."""
 
-import itertools
 import json
 import re
 import subprocess
@@ -201,19 +200,21 @@ def no_acl_for_the_group(site):
 def a_worker_outlives_its_tokens(site):
     with (
         LiveApp(site.broker.address, site.client, site.folder) as app,
-        Issuer(lifetime=12) as issuer,
+        Issuer(lifetime=8) as issuer,
     ):
         issuer.answer = 503, ""
         options = "--metrics-address=off", "--log-level=debug", "--connect-timeout=200"
         worker = app.serve(*site.oauth(issuer), *options, "-Xsasl.oauthbearer.extensions=a=b")
         app.await_log(worker, "gave HTTP 503")
         issuer.answer = None
-        for start in itertools.count(0, 10):
-            app.feed(labelled(start, start + 10))
-            app.await_predictions(start + 10)
-            if start and len(issuer.tokens) > 3:
-                break
-            time.sleep(1)
+        app.feed(labelled(0, 10))
+        app.await_predictions(10)
+        issuer.answer = 502, ""  # for longer than a token lasts
+        time.sleep(issuer.lifetime + 2)
+        app.feed(labelled(10, 20))
+        app.await_log(worker, "gave HTTP 502")
+        issuer.answer = None
+        eventually(lambda: len(app.predictions) == 20 or worker.poll() is not None, 120)
         app.terminate(worker)
         app.assert_each_answered_once()
         log = worker.log.read_text()

@@ -74,7 +74,7 @@ class Delimited(Writer):
 
 def as_text(text: str) -> str:
     """A cell that a spreadsheet reads back as this text, whichever separator it splits at."""
-    if text and not text[0].isalnum() and is_formula(text):
+    if text and (text[0] in "-=+@" or text[0].isspace()) and is_formula(text):
         text = f"'{text}"
     for character in text:
         if character in '",;\t\r\n':

@@ -47,7 +47,7 @@ def test_a_topics_replay_and_audit_equal_the_live_worker(broker, tmp_path, clien
         published = [json.loads(message.value) for _, message in live.predictions]
         source = ["--bootstrap-servers", broker.address, "--topic", live.input, "--client", client]
         summary = replay(*source, "--predictions", tmp_path / "out")
-        assert lines_of(tmp_path / "out") == published
+        assert [line | {"app": live.app.name} for line in lines_of(tmp_path / "out")] == published
         assert summary["digest"] == live.export().digest()
         assert (summary["rejected"], summary["skipped"]) == (12, 6)
         assert replay(*source, "--from", 10, "--to", 30)["records"] == 20

@@ -9,17 +9,22 @@ from __future__ import annotations
 import tempfile
 from typing import Any, BinaryIO, Self
 
+import cython
 import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from streamnb.engine import Outcome
-
 from ..batch import Batch
-from .columns import Columns
-from .writers import Writer
+
+if not cython.compiled:
+    from streamnb.engine import Outcome
+
+    from .columns import Columns
+    from .writers import Writer
 
 CELLS_PER_GROUP = 400_000
+NAN = float("nan")
+REPEATING = ("prediction", "label", "class_", "reason")  # columns with few distinct values
 TYPES: dict[Any, Any] = {str: pa.string(), float: pa.float64(), int: pa.int64(), None: pa.null()}
 
 
@@ -29,9 +34,9 @@ class Parquet(Writer):
         self.columns = columns
         self.names = [name for name, _ in columns.heading]
         self.types = [TYPES[kind] for _, kind in columns.heading]
-        self.rows: list[list[Any]] = []
         self.group_size = CELLS_PER_GROUP // len(self.names) + 1
         self.groups = 0
+        self.start_group()
 
     def __enter__(self) -> Self:
         self.spool = tempfile.TemporaryFile()
@@ -43,49 +48,82 @@ class Parquet(Writer):
                 self.finish()
 
     def write(self, outcome: Outcome, batch: Batch, index: int) -> None:
-        self.rows.append(self.columns.cells(outcome, batch, index, False))
-        if len(self.rows) == self.group_size:
+        numbers, column = self.numbers, 0
+        for cell in self.columns.cells(outcome, batch, index, False):
+            if type(cell) is list:
+                numbers.extend(cell)
+                column += len(cell)
+                continue
+            if self.values[column] is None:
+                numbers.append(NAN if cell is None else cell)
+            else:
+                cython.cast(list, self.values[column]).append(cell)
+            column += 1
+        self.size += 1
+        if self.size == self.group_size:
             self.set_aside()
 
+    def start_group(self) -> None:
+        self.size = 0
+        self.numbers: list[float] = []  # of all columns of probabilities, row after row
+        self.values: list[Any] = [None if kind is float else [] for _, kind in self.columns.heading]
+
     def set_aside(self) -> None:
-        arrays = []
-        for values, (_, kind) in zip(self.by_column(), self.columns.heading, strict=True):
-            arrays.append(inferred(values) if kind is None else pa.array(values, TYPES[kind]))
+        table = np.fromiter(self.numbers, float, len(self.numbers)).reshape(self.size, -1)
+        numbers = iter(table.T.copy())
+        arrays = [floats(next(numbers)) if each is None else inferred(each) for each in self.values]
         self.types = [common(t, array.type) for t, array in zip(self.types, arrays, strict=True)]
         group = pa.record_batch(arrays, self.names)
         with pa.ipc.new_stream(self.spool, group.schema) as stream:
             stream.write(group)
-        self.rows, self.groups = [], self.groups + 1
-
-    def by_column(self) -> list[Any]:
-        rows = self.rows
-        if len(set(map(len, rows))) > 1:
-            rows = [
-                [v for cell in row for v in (cell if type(cell) is list else [cell])]
-                for row in rows
-            ]
-        columns: list[Any] = []
-        for values in zip(*rows, strict=True):
-            columns.extend(np.array(values).T.copy() if type(values[0]) is list else [values])
-        return columns
+        self.groups += 1
+        self.start_group()
 
     def finish(self) -> None:
-        if self.rows:
+        if self.size:
             self.set_aside()
         types = [pa.string() if kind == pa.null() else kind for kind in self.types]
         schema = pa.schema(zip(self.names, types, strict=True))
         self.spool.seek(0)
-        repeating = [field.name for field in schema if field.type != pa.float64()]
-        with pq.ParquetWriter(self.file, schema, use_dictionary=repeating) as table:
+        classes = [name for name in self.names if name.startswith(REPEATING)]
+        with pq.ParquetWriter(self.file, schema, use_dictionary=classes) as table:
             for _ in range(self.groups):
-                table.write_table(pa.ipc.open_stream(self.spool).read_all().cast(schema, False))
+                group = pa.ipc.open_stream(self.spool).read_all()
+                columns = [as_type(group.column(at), kind) for at, kind in enumerate(types)]
+                table.write_table(pa.Table.from_arrays(columns, schema=schema))
 
 
-def inferred(values: Any) -> Any:
+# The usual columns are built from buffers, since `pa.array` takes a quarter second to load pandas.
+def from_buffers(kind: Any, is_valid: Any, *buffers: Any) -> Any:
+    parts = [np.packbits(is_valid, bitorder="little"), *buffers]
+    return pa.Array.from_buffers(kind, len(is_valid), [pa.py_buffer(part) for part in parts])
+
+
+def floats(values: Any) -> Any:
+    return from_buffers(pa.float64(), values == values, values)
+
+
+def texts(values: list[Any]) -> Any:
+    encoded = [b"" if value is None else value.encode() for value in values]
+    ends = np.fromiter(map(len, [b"", *encoded]), np.int32).cumsum(dtype=np.int32)
+    is_valid = np.frombuffer(bytes([value is not None for value in values]), bool)
+    return from_buffers(pa.string(), is_valid, ends, b"".join(encoded))
+
+
+def inferred(values: list[Any]) -> Any:
+    kinds = set(map(type, values)) - {type(None)}
+    if kinds <= {str}:
+        return texts(values) if kinds else pa.nulls(len(values))
     try:
         return pa.array(values)
     except (pa.ArrowException, OverflowError):
-        return pa.array([None if value is None else str(value) for value in values], pa.string())
+        return texts([None if value is None else str(value) for value in values])
+
+
+def as_type(column: Any, kind: Any) -> Any:
+    if column.type == pa.null():
+        return pa.nulls(len(column), kind)
+    return column if column.type == kind else column.cast(kind, safe=False)
 
 
 def common(one: Any, other: Any) -> Any:

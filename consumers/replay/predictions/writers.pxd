@@ -1,4 +1,5 @@
 cimport cython
+from libc.math cimport isfinite
 
 from streamnb.engine.outcome cimport Outcome, encode_prediction
 from streamnb.engine.records cimport find
@@ -20,11 +21,12 @@ cdef class JsonLines(Writer):
 cdef class Delimited(Writer):
     cdef object send
     cdef Columns columns
-    cdef str delimiter
+    cdef bytes delimiter
 
     cpdef write(self, Outcome outcome, batch, Py_ssize_t index)
     cdef void write_row(self, list cells)
-    cdef str spelled(self, cell)
+    @cython.locals(numbers=bytes)
+    cdef bytes spelled(self, cell)
 
 @cython.locals(character=Py_UCS4)
 cdef str as_text(str text)

@@ -14,6 +14,8 @@ from streamnb.engine.records import ABSENT
 from ..batch import Batch
 
 if not cython.compiled:
+    from math import isfinite
+
     from streamnb.engine import Outcome, encode_prediction
     from streamnb.engine.records import find
 
@@ -51,25 +53,26 @@ class Delimited(Writer):
     def __init__(self, file: BinaryIO, columns: Columns, delimiter: str) -> None:
         self.send = file.write
         self.columns = columns
-        self.delimiter = delimiter
+        self.delimiter = delimiter.encode()
         self.write_row([name for name, _ in columns.heading])
 
     def write(self, outcome: Outcome, batch: Batch, index: int) -> None:
         self.write_row(self.columns.cells(outcome, batch, index, True))
 
     def write_row(self, cells: list[Any]) -> None:
-        line = self.delimiter.join([self.spelled(cell) for cell in cells])
-        self.send(f"{line}\r\n".encode("utf-8", "backslashreplace"))
+        parts = [self.spelled(cell) for cell in cells]
+        self.send(self.delimiter.join(parts) + b"\r\n")
 
-    def spelled(self, cell: Any) -> str:
+    def spelled(self, cell: Any) -> bytes:
         if cell is None:
-            return ""
+            return b""
         if type(cell) is list:
-            numbers: str = encode_json(cell).decode().strip("[]")
-            return numbers if self.delimiter == "," else numbers.replace(",", self.delimiter)
-        if type(cell) is float and cell - cell == 0:
-            return encode_json(cell).decode()
-        return as_text(cell if type(cell) is str else str(cell))
+            numbers: bytes = encode_json(cell)
+            numbers = numbers[1 : len(numbers) - 1]
+            return numbers if self.delimiter == b"," else numbers.replace(b",", self.delimiter)
+        if type(cell) is float and isfinite(cell):
+            return encode_json(cell)
+        return as_text(cell if type(cell) is str else str(cell)).encode("utf-8", "backslashreplace")
 
 
 def as_text(text: str) -> str:

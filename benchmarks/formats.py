@@ -9,12 +9,12 @@ from base64 import b64encode
 import fastavro
 from google.protobuf import descriptor_pb2, descriptor_pool, json_format, message_factory
 
-from streamnb.consumers.kafka import codecs
+from streamnb.consumers import codecs
 from streamnb.consumers.kafka.security import Properties
 from streamnb.engine import decode_record
 from streamnb.engine.settings import Settings
-from tests.consumers.kafka.codecs.mock_registry import MockRegistry, frame, record_of
-from tests.consumers.kafka.codecs.support import change, connect, struct
+from tests.consumers.codecs.mock_registry import MockRegistry, frame, record_of
+from tests.consumers.codecs.support import change, connect, struct
 
 MESSAGES, ROUNDS = 2000, 15
 

@@ -14,7 +14,7 @@ import msgspec
 from streamnb.consumers.kafka.app import App
 from streamnb.consumers.kafka.clients import connect
 from streamnb.consumers.kafka.port import STABLE_END
-from streamnb.consumers.kafka.restore import restore
+from streamnb.consumers.kafka.state.restore import restore
 from tests.consumers.kafka.support import eventually, new_topic, unique
 
 from .contenders import Contender

@@ -8,10 +8,10 @@ from streamnb.engine import RULE, Engine
 from streamnb.errors import StreamnbError
 
 from ..kafka.app import App
-from ..kafka.fold import Fold
-from ..kafka.journal import Change
 from ..kafka.port import Interrupted
-from ..kafka.restore import live_fold
+from ..kafka.state.fold import Fold
+from ..kafka.state.journal import Change
+from ..kafka.state.restore import live_fold
 from ..kafka.transactions import commit_state
 from .cluster import Cluster
 

@@ -9,8 +9,8 @@ from streamnb.engine import Settings
 from streamnb.engine.settings import changed
 from streamnb.errors import BadInput
 
-from ..kafka.beginning import in_extra
-from ..kafka.journal import Progress
+from ..kafka.input.beginning import in_extra
+from ..kafka.state.journal import Progress
 from .options import EngineOptions, build_engine, check_classes, named_classes
 
 log = logging.getLogger(__name__)

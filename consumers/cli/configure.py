@@ -10,9 +10,9 @@ from streamnb.engine.settings import changed
 from streamnb.errors import BadInput, show
 
 from ..kafka.app import App
-from ..kafka.field_check import FieldCheck, fields_named
-from ..kafka.fold import Fold
-from ..kafka.journal import Configure
+from ..kafka.input.field_check import FieldCheck, fields_named
+from ..kafka.state.fold import Fold
+from ..kafka.state.journal import Configure
 from .changes import changeable_engine, commit_change
 from .cluster import Cluster, app_options
 from .formats import PATIENCE_SECONDS, Formats, format_options

@@ -6,9 +6,9 @@ import click
 
 from streamnb import snapshot
 
-from ..kafka import restore
 from ..kafka.app import App
-from ..kafka.beginning import as_extra
+from ..kafka.input.beginning import as_extra
+from ..kafka.state import restore
 from .cluster import Cluster, app_options
 
 

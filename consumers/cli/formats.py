@@ -12,7 +12,7 @@ import click
 if TYPE_CHECKING:
     from streamnb.engine.settings import Settings
 
-    from ..kafka.config import Decoder
+    from ..decoding import Decoder
     from ..label_source import LabelSource
     from .cluster import Cluster
 
@@ -38,7 +38,7 @@ class Formats:
 
         A worker retries a registry itself. Other commands give the seconds that they will wait.
         """
-        from ..kafka import codecs
+        from .. import codecs
 
         endpoints = cluster.properties.registry(self.registry)
         registry = codecs.Registry(endpoints, patience) if endpoints else None

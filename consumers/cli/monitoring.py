@@ -16,7 +16,7 @@ import click
 from streamnb.errors import StreamnbError, show
 
 from ..kafka.monitoring.logs import logging_to_stderr
-from ..kafka.status import Status
+from ..kafka.monitoring.status import Status
 
 log = logging.getLogger(__name__)
 

@@ -20,7 +20,7 @@ from streamnb import Engine, snapshot
 from streamnb.engine.settings import WEEK
 from streamnb.errors import BadInput, StreamnbError
 
-from ..kafka.beginning import as_extra
+from ..kafka.input.beginning import as_extra
 from ..kafka.port import Interrupted, OutOfRange
 from ..label_source import LabelSource
 from ..replay.evaluation.comparison import Trial, compared

@@ -11,7 +11,7 @@ from streamnb.engine.settings import DECISIONS
 from streamnb.snapshot import to_bytes
 
 from ..kafka.app import App
-from ..kafka.journal import Rollback
+from ..kafka.state.journal import Rollback
 from .changes import changeable_engine, commit_change
 from .choices import Choices
 from .cluster import Cluster, app_options

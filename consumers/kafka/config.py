@@ -2,28 +2,16 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple, Protocol
+from typing import Protocol
 
-from streamnb.engine import Engine, Settings, decode_record
+from streamnb.engine import Engine, Settings
 from streamnb.errors import BadInput
 
+from ..decoding import Decoder
 from ..label_source import LabelSource
 from .app import App, check_name
-from .journal import Progress
-from .port import START, Headers
-
-SKIP = object()  # what a decoder returns for a message that means nothing, as a tombstone does
-
-
-class Decoder(NamedTuple):
-    """Turns a message's bytes into a record, and its key into an id.
-
-    Each may raise BadInput, which makes a dead letter, or port.Interrupted, which has the same
-    message tried again later. They may be called more than once for a message.
-    """
-
-    value: Callable[[bytes, Headers], Any] = lambda data, headers: decode_record(data)
-    key: Callable[[bytes, Headers], Any] | None = None
+from .port import START
+from .state.journal import Progress
 
 
 class Blueprint(Protocol):

@@ -7,8 +7,9 @@ import msgspec
 
 from streamnb.errors import StreamnbError
 
+from ..decoding import Headers as Headers
+
 Partition = tuple[str, int]
-Headers = Sequence[tuple[str, bytes]]  # a null value is read as an empty one
 
 # What `Client.offsets` takes in place of a time. The first two are Kafka's own values.
 END = -1  # the high watermark, which counts open transactions

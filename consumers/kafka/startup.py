@@ -8,17 +8,17 @@ from streamnb.errors import show
 from streamnb.snapshot import to_bytes
 
 from .app import Stopped, check_topics, create_missing
-from .beginning import beginning_of
 from .config import Config
-from .field_check import FieldCheck, fields_named
-from .fold import Fold
-from .journal import Start
-from .layout import partitions_of
+from .input.beginning import beginning_of
+from .input.field_check import FieldCheck, fields_named
+from .input.layout import partitions_of
+from .input.positions import check_journal
+from .input.unread import omits_labels
 from .port import END, STABLE_END, Client
-from .positions import check_journal
-from .restore import restore
+from .state.fold import Fold
+from .state.journal import Start
+from .state.restore import restore
 from .transactions import commit_state
-from .unread import omits_labels
 
 
 def prepare_topics(client: Client, config: Config) -> None:

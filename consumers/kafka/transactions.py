@@ -3,13 +3,13 @@
 import os
 from contextlib import closing
 
-from . import journal, parts
 from .app import App
 from .config import Config
-from .journal import Batch, Change
+from .input.positions import NOTE
+from .output.scoring import Results
 from .port import Client, Committed, Producer
-from .positions import NOTE
-from .scoring import Results
+from .state import journal, parts
+from .state.journal import Batch, Change
 
 
 def commit(

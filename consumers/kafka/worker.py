@@ -11,14 +11,16 @@ from functools import partial
 from streamnb.engine import RULE, Engine, Settings
 from streamnb.snapshot import to_bytes
 
-from . import startup, transactions, unread
+from . import startup, transactions
 from .app import Stopped
 from .config import Config
-from .field_check import FieldCheck
-from .fold import Fold, Overtaken
-from .intake import Intake
-from .journal import Batch, Seal, Upgrade
-from .layout import look
+from .input import unread
+from .input.field_check import FieldCheck
+from .input.intake import Intake
+from .input.layout import look
+from .input.positions import starting_points
+from .monitoring.reporter import Reporter
+from .monitoring.status import Status
 from .port import (
     END,
     Assignment,
@@ -33,10 +35,9 @@ from .port import (
     Replaced,
     same_topic,
 )
-from .positions import starting_points
-from .reporter import Reporter
-from .snapshotter import Background, Snapshotter, on_a_thread
-from .status import Status
+from .state.fold import Fold, Overtaken
+from .state.journal import Batch, Seal, Upgrade
+from .state.snapshotter import Background, Snapshotter, on_a_thread
 
 log = logging.getLogger(__name__)
 

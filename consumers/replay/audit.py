@@ -13,10 +13,10 @@ from streamnb.engine.learner import name_of
 from streamnb.errors import BadInput, StreamnbError
 from streamnb.models.explanation import printable
 
+from ..decoding import Decoder
 from ..kafka.app import App, Stopped
-from ..kafka.config import Decoder
 from ..kafka.port import Client
-from ..kafka.restore import restore
+from ..kafka.state.restore import restore
 from .batch import Envelope
 from .sources.topic import Bound, Gone, TopicRange
 

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from streamnb.engine import Outcome
 
-from ..kafka.config import SKIP
+from ..decoding import SKIP
 
 # `Engine.process`, or something that stands before it.
 Process = Callable[[Any, float | None, Any, bool], Outcome]

@@ -10,7 +10,7 @@ import pytest
 from streamnb import load
 from streamnb.consumers.kafka.clients import connect
 from tests.connect.neighbours import POSTGRES, debezium, postgres
-from tests.consumers.kafka.codecs.support import decoder
+from tests.consumers.codecs.support import decoder
 from tests.consumers.kafka.live import STREAMNB
 from tests.consumers.kafka.support import eventually, new_topic, read_all
 

@@ -2,7 +2,7 @@
 
 import time
 
-from ..status import Status
+from .status import Status
 
 # With Kafka away, one turn of the loop can take half a minute. A restart would not help.
 STUCK_SECONDS = 300

@@ -19,10 +19,10 @@ from prometheus_client.registry import Collector
 
 import streamnb
 
-from ..reporter import BROKEN_LABELS
-from ..status import Status
 from .health import is_ready
 from .latency import Latency
+from .reporter import BROKEN_LABELS
+from .status import Status
 
 # Class names come from the data, so only those with the most labels get series.
 MAX_CLASSES = 50

@@ -12,10 +12,10 @@ from typing import Any
 
 from prometheus_client import CollectorRegistry, MetricsHandler, ProcessCollector
 
-from ..status import Status
 from .health import is_alive, is_ready
 from .latency import Latency
 from .metrics import WorkerMetrics
+from .status import Status
 
 log = logging.getLogger(__name__)
 

@@ -11,11 +11,9 @@ import msgspec
 
 from streamnb.errors import BadInput
 
-from ...kafka import codecs
-from ...kafka.codecs.envelopes import unwrapped
-from ...kafka.config import Decoder
-from ...kafka.dead_letters import MAX_KEY_BYTES
-from ...kafka.port import Headers
+from ... import codecs
+from ...codecs.envelopes import unwrapped
+from ...decoding import MAX_KEY_BYTES, Decoder, Headers
 from ...label_source import LabelSource
 from ..batch import TOMBSTONE, Batch, Envelope
 from .context import ReadContext

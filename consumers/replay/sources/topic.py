@@ -8,10 +8,10 @@ from collections.abc import Iterator
 from contextlib import closing
 from typing import NamedTuple
 
-from ...kafka.config import Decoder
-from ...kafka.journal import Progress
+from ...decoding import Decoder
 from ...kafka.port import STABLE_END, START, Client, Message, Partition, Reader
-from ...kafka.reading import read_range
+from ...kafka.ranges import read_range
+from ...kafka.state.journal import Progress
 from ..batch import Batch, Envelope
 from .context import Unreadable
 from .messages import opened

@@ -5,8 +5,8 @@ import random
 from collections import Counter
 from contextlib import suppress
 
-from streamnb.consumers.kafka import journal, parts
-from streamnb.consumers.kafka.fold import engine_in
+from streamnb.consumers.kafka.state import journal, parts
+from streamnb.consumers.kafka.state.fold import engine_in
 from streamnb.engine import PREDICTED, Engine, decode_entry, decode_record
 from streamnb.errors import BadInput
 from streamnb.models import GaussianNB

@@ -16,8 +16,8 @@ from streamnb import load
 from streamnb.consumers.kafka import port
 from streamnb.consumers.kafka.app import App
 from streamnb.consumers.kafka.clients import connect
-from streamnb.consumers.kafka.reading import read_range
-from streamnb.consumers.kafka.restore import restore
+from streamnb.consumers.kafka.ranges import read_range
+from streamnb.consumers.kafka.state.restore import restore
 from tests.consumers.kafka import judge
 from tests.consumers.kafka.support import eventually, new_topic, partitions_of, read_all, unique
 

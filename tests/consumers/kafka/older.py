@@ -8,7 +8,8 @@ from contextlib import contextmanager
 import pytest
 from msgspec.structs import replace
 
-from streamnb.consumers.kafka import fold, worker
+from streamnb.consumers.kafka import worker
+from streamnb.consumers.kafka.state import fold
 from streamnb.engine import RULE, decode_entry, engine
 
 

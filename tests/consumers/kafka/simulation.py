@@ -9,11 +9,11 @@ from contextlib import nullcontext
 
 from greenlet import getcurrent, greenlet
 
+from streamnb.consumers.decoding import Decoder
 from streamnb.consumers.kafka import port
 from streamnb.consumers.kafka.app import Stopped
-from streamnb.consumers.kafka.config import Decoder
-from streamnb.consumers.kafka.journal import Batch, Configure
-from streamnb.consumers.kafka.restore import restore
+from streamnb.consumers.kafka.state.journal import Batch, Configure
+from streamnb.consumers.kafka.state.restore import restore
 from streamnb.consumers.kafka.transactions import commit_state
 from streamnb.engine import Engine, decode_record, encode_entry
 from streamnb.models import GaussianNB

@@ -9,9 +9,9 @@ from unittest import mock
 
 import msgspec
 
-from streamnb.consumers.kafka import parts
-from streamnb.consumers.kafka.journal import Rollback
-from streamnb.consumers.kafka.restore import restore
+from streamnb.consumers.kafka.state import parts
+from streamnb.consumers.kafka.state.journal import Rollback
+from streamnb.consumers.kafka.state.restore import restore
 from streamnb.consumers.kafka.transactions import commit_state
 from streamnb.snapshot import to_bytes
 from tests.consumers.kafka import judge

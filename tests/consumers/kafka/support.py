@@ -5,7 +5,7 @@ import uuid
 from contextlib import closing
 
 from streamnb.consumers.kafka import port
-from streamnb.consumers.kafka.reading import read_range
+from streamnb.consumers.kafka.ranges import read_range
 
 
 def unique(prefix):

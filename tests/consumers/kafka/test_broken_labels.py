@@ -5,11 +5,11 @@ import random
 
 import pytest
 
+from streamnb.consumers.decoding import Decoder
 from streamnb.consumers.kafka import port
-from streamnb.consumers.kafka.config import Decoder
 from streamnb.consumers.kafka.monitoring.latency import Latency
 from streamnb.consumers.kafka.monitoring.metrics import WorkerMetrics
-from streamnb.consumers.kafka.restore import restore
+from streamnb.consumers.kafka.state.restore import restore
 from streamnb.engine import decode_record
 from tests.consumers.kafka import judge
 from tests.consumers.kafka.rig import APP, Rig, choices

@@ -6,9 +6,9 @@ from unittest import mock
 import pytest
 
 from streamnb import load
-from streamnb.consumers.kafka import journal
 from streamnb.consumers.kafka.app import Stopped
-from streamnb.consumers.kafka.restore import restore
+from streamnb.consumers.kafka.state import journal
+from streamnb.consumers.kafka.state.restore import restore
 from streamnb.consumers.kafka.transactions import commit_state
 from streamnb.engine import RULE
 from tests.consumers.kafka import judge

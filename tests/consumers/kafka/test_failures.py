@@ -8,7 +8,7 @@ import pytest
 from streamnb.consumers.kafka import port
 from streamnb.consumers.kafka.app import Stopped
 from streamnb.consumers.kafka.port import Committed
-from streamnb.consumers.kafka.restore import last_snapshot, restore
+from streamnb.consumers.kafka.state.restore import last_snapshot, restore
 from tests.consumers.kafka import judge
 from tests.consumers.kafka.rig import APP, Rig, choices
 

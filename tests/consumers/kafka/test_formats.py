@@ -10,9 +10,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from streamnb.consumers.kafka import parts
 from streamnb.consumers.kafka.port import Message, Topic
-from streamnb.consumers.kafka.restore import restore
+from streamnb.consumers.kafka.state import parts
+from streamnb.consumers.kafka.state.restore import restore
 from streamnb.errors import StreamnbError
 from tests.consumers.kafka import stored
 from tests.consumers.kafka.rig import APP, Rig, choices

@@ -4,7 +4,7 @@ import pytest
 
 from streamnb import Engine, GaussianNB, load, save
 from streamnb.consumers.kafka.app import Stopped
-from streamnb.consumers.kafka.restore import restore
+from streamnb.consumers.kafka.state.restore import restore
 from streamnb.snapshot import digest
 from tests.consumers.kafka import judge
 from tests.consumers.kafka.rig import APP, Rig, choices, run

@@ -9,7 +9,7 @@ from confluent_kafka.admin import AdminClient
 from streamnb.consumers.kafka import port
 from streamnb.consumers.kafka.clients import CLIENTS, connect
 from streamnb.consumers.kafka.port import Committed
-from streamnb.consumers.kafka.reading import read_range
+from streamnb.consumers.kafka.ranges import read_range
 from tests.consumers.kafka.fake import Cluster, FakeClient
 from tests.consumers.kafka.support import eventually, new_topic, read_all, unique
 

@@ -4,10 +4,10 @@ import json
 
 import pytest
 
+from streamnb.consumers.decoding import SKIP, Decoder
 from streamnb.consumers.kafka import port
 from streamnb.consumers.kafka.app import MESSAGE_BYTES, Stopped
-from streamnb.consumers.kafka.config import SKIP, Decoder
-from streamnb.consumers.kafka.restore import restore
+from streamnb.consumers.kafka.state.restore import restore
 from streamnb.engine import decode_record
 from tests.consumers.kafka import judge
 from tests.consumers.kafka.rig import APP, Rig, choices

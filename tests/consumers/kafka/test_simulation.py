@@ -4,10 +4,13 @@ import logging
 
 import pytest
 
-from streamnb.consumers.kafka import port, positions, reading, snapshots, worker
+from streamnb.consumers.kafka import port, worker
+from streamnb.consumers.kafka import ranges as reading
 from streamnb.consumers.kafka.app import Stopped
-from streamnb.consumers.kafka.fold import Fold
-from streamnb.consumers.kafka.intake import Intake
+from streamnb.consumers.kafka.input import positions
+from streamnb.consumers.kafka.input.intake import Intake
+from streamnb.consumers.kafka.state import snapshots
+from streamnb.consumers.kafka.state.fold import Fold
 from streamnb.consumers.kafka.worker import Worker
 from tests.consumers.kafka.fake import FakeProducer
 from tests.consumers.kafka.simulation import simulate

@@ -6,7 +6,7 @@ from streamnb import Engine, GaussianNB, save
 from streamnb.consumers.cli.serve import command as serve
 from streamnb.consumers.kafka import port
 from streamnb.consumers.kafka.app import Stopped
-from streamnb.consumers.kafka.restore import restore
+from streamnb.consumers.kafka.state.restore import restore
 from tests.consumers.kafka import judge
 from tests.consumers.kafka.rig import APP, Rig, choices, run
 

@@ -20,8 +20,8 @@ from streamnb.consumers.kafka.monitoring.latency import Latency
 from streamnb.consumers.kafka.monitoring.logs import logging_to_stderr
 from streamnb.consumers.kafka.monitoring.metrics import MAX_CLASSES
 from streamnb.consumers.kafka.monitoring.server import MAX_CONNECTIONS, Server
+from streamnb.consumers.kafka.monitoring.status import Status
 from streamnb.consumers.kafka.port import Message
-from streamnb.consumers.kafka.status import Status
 from streamnb.errors import StreamnbError
 from tests.broker import free_port
 from tests.consumers.kafka import judge

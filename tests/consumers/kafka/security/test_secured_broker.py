@@ -14,8 +14,8 @@ import pytest
 from streamnb.consumers.kafka import port
 from streamnb.consumers.kafka.clients import CLIENTS, connect
 from streamnb.consumers.kafka.security import Properties
+from tests.consumers.codecs.mock_registry import MockRegistry, record_of
 from tests.consumers.kafka import judge
-from tests.consumers.kafka.codecs.mock_registry import MockRegistry, record_of
 from tests.consumers.kafka.live import STREAMNB, LiveApp, labelled
 from tests.consumers.kafka.security.certificates import KEY_PASSWORD, Certificates
 from tests.consumers.kafka.security.issuer import Issuer

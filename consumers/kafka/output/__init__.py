@@ -1,0 +1,1 @@
+"""What a worker sends for its messages: predictions and dead letters."""

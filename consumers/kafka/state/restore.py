@@ -1,0 +1,119 @@
+"""Rebuilding an app's state from Kafka: a snapshot, then the journal from its position."""
+
+import logging
+from contextlib import closing
+
+from streamnb.snapshot import SnapshotError
+
+from ..app import App, Stopped
+from ..port import END, START, Client, Reader, same_topic
+from ..ranges import read_range
+from .fold import Fold, Observer, engine_in
+from .snapshots import Found, read_snapshots
+
+log = logging.getLogger(__name__)
+
+
+def restore(
+    client: Client,
+    app: App,
+    until: int = END,
+    oldest: bool = False,
+    observer: Observer | None = None,
+    version: int | None = None,
+) -> Fold:
+    """Fold the journal up to END, or to STABLE_END, which waits for no open transaction.
+
+    `oldest` starts as far back as the journal reaches, so that `observer` sees all that is left.
+    With `version`, only the engine is of use: it stops at that version, if it gets so far.
+    Raises OutOfRange if a worker pruned meanwhile: call it again.
+    """
+    topics = client.topics([app.journal[0], app.snapshots[0]])
+    if app.journal[0] not in topics:
+        raise Stopped(f"there is no topic {app.journal[0]}: check --app {app.name}")
+    fold = Fold(app, topics[app.journal[0]].id, observer, version)
+    # The start is read before the snapshots and the end after them, so that a worker that is
+    # writing and pruning meanwhile cannot make a sound journal look broken.
+    start = client.offsets([app.journal], START)[app.journal]
+    with closing(client.reader()) as reader:
+        found = _snapshots(client, reader, app) if app.snapshots[0] in topics else []
+        ends = client.offsets([app.journal], until)
+        if not all(same_topic(each.place.journal_id, fold.journal_id) for each in found):
+            raise Stopped(
+                f"topic {app.journal[0]} was deleted and created again, so what was learned after "
+                f"the last snapshot is lost: save that with `export --last-snapshot`; "
+                f"{app.rebuilding}"
+            )
+        usable = [each for each in found if each.place.position >= start]
+        if not (oldest and start == 0):
+            _load_first(fold, usable[::-1] if oldest else usable)
+        if fold.engine is None and usable and start > 0 and version is not None:
+            oldest_kept = engine_in(usable[-1].snapshot).version
+            raise Stopped(f"version {version} has been pruned: the oldest kept is {oldest_kept}")
+        del found, usable
+        _check_no_gap(client, fold, start)
+        for _, messages in read_range(reader, {app.journal: fold.position}, ends):
+            for message in messages:
+                if fold.has_ended:
+                    return fold
+                fold.take(message)
+    fold.position = max(fold.position, ends[app.journal])
+    return fold
+
+
+def live_fold(client: Client, app: App) -> Fold:
+    """All that is committed, for a command that looks on."""
+    fold = restore(client, app)
+    if fold.engine is None:
+        raise Stopped(f"app {app.name} has no state yet: start `streamnb serve` first")
+    fold.unseal()
+    return fold
+
+
+def last_snapshot(client: Client, app: App) -> Fold:
+    """The newest snapshot alone, for when the journal is lost."""
+    fold = Fold(app, "")
+    if client.topics([app.snapshots[0]]):
+        with closing(client.reader()) as reader:
+            _load_first(fold, _snapshots(client, reader, app))
+    if fold.engine is None:
+        raise Stopped(f"there is no snapshot in {app.snapshots[0]}: check --app {app.name}")
+    return fold
+
+
+def _snapshots(client: Client, reader: Reader, app: App) -> list[Found]:
+    """Newest first."""
+    return sorted(read_snapshots(client, reader, app), key=lambda found: -found.place.position)
+
+
+def _load_first(fold: Fold, candidates: list[Found]) -> None:
+    for place, offset, snapshot in candidates:
+        try:
+            engine = engine_in(snapshot)
+        except SnapshotError as error:
+            topic = fold.app.snapshots[0]
+            log.warning("passed over the snapshot at offset %d of %s: %s", offset, topic, error)
+            continue
+        if fold.last_version is not None and engine.version > fold.last_version:
+            continue
+        fold.beginning, fold.former, fold.unread = place.beginning, place.former, set(place.unread)
+        fold.begin(engine)
+        fold.position, fold.origins = place.position, place.origins
+        fold.progress = {progress.partition: progress for progress in place.progress}
+        fold.snapshot_bytes = len(snapshot)
+        return
+
+
+def _check_no_gap(client: Client, fold: Fold, start: int) -> None:
+    app = fold.app
+    end = client.offsets([app.journal], END)[app.journal]
+    if fold.position < start:
+        raise Stopped(
+            f"{app.journal[0]} has a gap: it starts at offset {start}, and no good snapshot "
+            f"reaches that far: {app.rebuilding}"
+        )
+    if fold.position > end:
+        raise Stopped(
+            f"{app.journal[0]} has lost its end: it stops at offset {end}, and a snapshot stands "
+            f"at {fold.position}: save that with `export --last-snapshot`; {app.rebuilding}"
+        )

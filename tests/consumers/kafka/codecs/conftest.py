@@ -1,9 +1,0 @@
-import pytest
-
-from tests.consumers.kafka.codecs.mock_registry import MockRegistry
-
-
-@pytest.fixture
-def server():
-    with MockRegistry() as running:
-        yield running

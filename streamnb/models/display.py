@@ -21,8 +21,8 @@ def model_html(title: str, examples: int, description: dict[str, Any]) -> str:
         [
             text(name),
             f"{figures['weight']:,.0f}",
-            f"{bar(figures['prior'], FOR)} {figures['prior']:.1%}",
-            ", ".join(map(text, list(words.get(name, ()))[:MOST_WORDS])),
+            f"{figures['prior']:.1%}",
+            terms_html(list(words.get(name, ()))[:MOST_WORDS]),
         ]
         for name, figures in classes
     ]
@@ -33,6 +33,18 @@ def model_html(title: str, examples: int, description: dict[str, Any]) -> str:
     return (
         f"<div><p><b>{text(title)}</b> has learned {examples:,} records</p>"
         f"{table(heading, rows)}{table(['field', 'holds'], fields)}</div>"
+    )
+
+
+def terms_html(terms: list[str]) -> str:
+    """A field is named once, before all its words."""
+    by_field: dict[str, list[str]] = {}
+    for term in terms:
+        field, _, word = term.rpartition(": ")
+        by_field.setdefault(field, []).append(text(word))
+    return "; ".join(
+        f"<i>{text(field)}:</i> " * bool(field) + ", ".join(words)
+        for field, words in by_field.items()
     )
 
 
@@ -80,7 +92,9 @@ def table(heading: list[str], rows: list[list[str]]) -> str:
 
 
 def row(tag: str, cells: Iterable[str]) -> str:
-    inner = "".join(f'<{tag} style="text-align:left">{cell}</{tag}>' for cell in cells)
+    inner = "".join(
+        f'<{tag} style="text-align:left;padding-right:1em">{cell}</{tag}>' for cell in cells
+    )
     return f"<tr>{inner}</tr>"
 
 

@@ -9,7 +9,7 @@ from streamnb.consumers.cli import cluster
 from streamnb.consumers.kafka.port import START
 from streamnb.consumers.replay.sources import topic
 from tests.consumers.kafka.live import LiveApp
-from tests.consumers.kafka.rig import Rig
+from tests.consumers.kafka.rig import Rig, choices
 from tests.consumers.replay.support import lines_of, refusal, replay, run, stream
 
 TOPIC = ["--bootstrap-servers", "fake", "--topic", "in"]
@@ -120,3 +120,18 @@ def test_the_audit_says_what_it_cannot_vouch_for(rig):
         app.feed(10)
         app.serve()
     assert "pruned" in run(*AUDIT, json.dumps(published)).stderr
+
+
+def test_a_worker_decides_and_keeps_as_a_replay_does_and_the_audit_agrees(rig, tmp_path):
+    app = rig(blueprint=choices(top=2, min_confidence=0.6), keep=("x",))
+    for n, record in enumerate(stream(120, classes=4)):
+        app.send(record | {"id": n})
+    app.serve()
+    options = ["--top", 2, "--min-confidence", 0.6, "--keep", "x"]
+    replay(*TOPIC, *options, "--predictions", tmp_path / "out")
+    published = app.predictions()
+    assert [line | {"app": "app"} for line in lines_of(tmp_path / "out")] == published
+    unsure = next(line for line in reversed(published) if line["prediction"] is None)
+    assert len(unsure["probabilities"]) == 2
+    audited = run(*AUDIT, json.dumps(unsure))
+    assert (audited.exit_code, "it was not sure" in audited.stdout) == (0, True)

@@ -69,6 +69,8 @@ class Feed:
                 self.reject(batch, index, outcome.reason or "")
             elif outcome.status is SKIPPED:
                 self.skipped += 1
+        if self.writer is not None:
+            self.writer.flush()
 
     def note(self, event: Record, guess: int) -> None:
         if event.label is None:

@@ -56,6 +56,7 @@ class Predictor:
             self.unsure += outcome.withheld is not None
             self.records += 1
             writer.write(outcome, batch, index)
+        writer.flush()
 
     def outcome_of(self, record: Any, batch: Batch, index: int) -> Outcome:
         if type(record) is not dict and isinstance(record, BadInput):

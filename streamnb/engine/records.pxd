@@ -33,6 +33,7 @@ cdef bint looks_like_time(str text) except -1
 cdef bint has_zone(str text) except -1
 cdef str respelled_time(str text)
 cpdef find(source, name)
+cpdef dict picked(source, names)
 cdef bint is_nothing(value) except -1
 cdef child(source, str key)
 cpdef unquoted(key)

@@ -198,6 +198,15 @@ def find(source: Any, name: Any) -> Any:
     return found
 
 
+def picked(source: Any, names: Any) -> dict[Any, Any]:
+    """The value under each name, or None."""
+    fields = {}
+    for name in names:
+        value = find(source, name)
+        fields[name] = None if value is ABSENT else value
+    return fields
+
+
 def is_nothing(value: Any) -> bool:
     return value is ABSENT or value is None
 

@@ -2,7 +2,7 @@ cimport cython
 from libc.math cimport isfinite
 
 from streamnb.engine.outcome cimport Outcome, encode_prediction
-from streamnb.engine.records cimport find
+from streamnb.engine.records cimport picked
 
 from .columns cimport Columns
 
@@ -12,14 +12,17 @@ cdef object encode_json
 cdef class Writer:
     cpdef write(self, Outcome outcome, batch, Py_ssize_t index)
 
-cdef class JsonLines(Writer):
-    cdef object send
+cdef class Lines(Writer):
+    cdef object file
+    cdef bytes ending
+    cdef list lines
+
+cdef class JsonLines(Lines):
     cdef tuple keep
 
     cpdef write(self, Outcome outcome, batch, Py_ssize_t index)
 
-cdef class Delimited(Writer):
-    cdef object send
+cdef class Delimited(Lines):
     cdef Columns columns
     cdef bytes delimiter
 

@@ -9,15 +9,13 @@ from typing import Any, BinaryIO
 import cython
 import msgspec
 
-from streamnb.engine.records import ABSENT
-
 from ..batch import Batch
 
 if not cython.compiled:
     from math import isfinite
 
     from streamnb.engine import Outcome, encode_prediction
-    from streamnb.engine.records import find
+    from streamnb.engine.records import picked
 
     from .columns import Columns
 
@@ -31,37 +29,48 @@ class Writer:
         """The outcome of this record of the batch."""
         raise NotImplementedError
 
+    def flush(self) -> None:
+        """Called after each batch."""
 
-class JsonLines(Writer):
+
+class Lines(Writer):
+    def __init__(self, file: BinaryIO, ending: bytes) -> None:
+        self.file = file
+        self.ending = ending
+        self.lines: list[bytes] = []
+
+    def flush(self) -> None:
+        self.lines.append(b"")
+        self.file.write(self.ending.join(self.lines))
+        self.lines = []
+
+
+class JsonLines(Lines):
     def __init__(self, file: BinaryIO, keep: Sequence[str]) -> None:
-        self.send = file.write
+        Lines.__init__(self, file, b"\n")
         self.keep = tuple(keep)
 
     def write(self, outcome: Outcome, batch: Batch, index: int) -> None:
-        kept = None
-        if self.keep:
-            kept = {}
-            for name in self.keep:
-                value = find(batch.records[index], name)
-                kept[name] = None if value is ABSENT else value
-        self.send(encode_prediction(outcome, batch.source(index), None, kept) + b"\n")
+        kept = picked(batch.records[index], self.keep) if self.keep else None
+        self.lines.append(encode_prediction(outcome, batch.source(index), None, kept))
 
 
-class Delimited(Writer):
+class Delimited(Lines):
     """Not `csv.writer`, which takes longer over a row's numbers than a model takes to predict."""
 
     def __init__(self, file: BinaryIO, columns: Columns, delimiter: str) -> None:
-        self.send = file.write
+        Lines.__init__(self, file, b"\r\n")
         self.columns = columns
         self.delimiter = delimiter.encode()
         self.write_row([name for name, _ in columns.heading])
+        self.flush()
 
     def write(self, outcome: Outcome, batch: Batch, index: int) -> None:
         self.write_row(self.columns.cells(outcome, batch, index, True))
 
     def write_row(self, cells: list[Any]) -> None:
         parts = [self.spelled(cell) for cell in cells]
-        self.send(self.delimiter.join(parts) + b"\r\n")
+        self.lines.append(self.delimiter.join(parts))
 
     def spelled(self, cell: Any) -> bytes:
         if cell is None:

@@ -19,7 +19,7 @@ OPTION_GROUPS = {
         "positive precision recall miss-cost false-alarm-cost accuracy compare"
     ),
     "Choose the model": (
-        "model load half-life priors field history max-tokens alpha smoothing true-threshold"
+        "model load half-life priors field history trees max-tokens alpha smoothing true-threshold"
     ),
     "Learn from labels that come late": (
         "labels label-id labels-mean label-time delay label-wait default-label max-waiting"

@@ -8,7 +8,7 @@ import cython
 import msgspec
 
 from streamnb.engine import PREDICTED, REJECTED, SKIPPED, Engine
-from streamnb.engine.records import ABSENT, find
+from streamnb.engine.records import picked
 from streamnb.errors import BadInput
 
 from ...decoding import MAX_KEY_BYTES, SKIP
@@ -178,10 +178,7 @@ class Scorer:
 
     def kept(self, record: Any) -> Any:
         """Encoded before the record is learned, so that a failure changes nothing."""
-        fields = {}
-        for name in self.keep:
-            value = find(record, name)
-            fields[name] = None if value is ABSENT else value
+        fields = picked(record, self.keep)
         try:
             return msgspec.Raw(msgspec.json.encode(fields))
         except (TypeError, ValueError, OverflowError, RecursionError) as error:

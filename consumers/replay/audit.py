@@ -93,8 +93,7 @@ def explained(engine: Engine, logged: Logged, record: Any, envelope: Envelope) -
         "explanation": None,
     }
     if logged.prediction in rebuilt:
-        labels = {name_of(label): label for label in engine.model.classes_}
-        why = engine.model.explain_one(outcome.features, labels[logged.prediction])
+        why = engine.explain_one(record, logged.prediction)
         found["explanation"] = {
             "versus": name_of(why.versus),
             "log_odds": why.log_odds,

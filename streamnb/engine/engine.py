@@ -112,9 +112,11 @@ class Engine:
 
     def explain_one(self, x: Any, label: Any = None, versus: Any = None) -> Explanation:
         """The model's explanation, by default of the class that the engine decides on."""
-        outcome = queries.outcome_of(self.assess, self.model, x)
-        chosen = (outcome.prediction or outcome.withheld) if label is None else label
-        return self.model.explain_one(outcome.features, chosen, versus)
+        record = queries.record_in(self.model, x)
+        with self.lock, self.learner.steps.lock:
+            outcome = queries.predicted(self.predict(record, None, None, False))
+            # From the record as it was just read, which includes its time.
+            return self.learner.explanation(outcome.prediction if label is None else label, versus)
 
     def _repr_html_(self) -> str:
         return self.model._repr_html_()

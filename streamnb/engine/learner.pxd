@@ -33,4 +33,5 @@ cdef class Learner:
     cdef Py_ssize_t likelier(self, Py_ssize_t c, Py_ssize_t other, Py_ssize_t likeliest) except -1
     cdef void learn(self, str name, double weight)
     cdef void unlearn(self, str name, double weight, long long learned_at)
+    cdef explanation(self, label, versus)
     cdef dict reasons(self, str name, Py_ssize_t count)

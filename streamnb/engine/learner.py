@@ -13,7 +13,7 @@ import msgspec
 from ..errors import BadInput, show
 from ..limits import MAX_LABEL_CHARACTERS
 from ..models import Model
-from ..models.explanation import explain, printable
+from ..models.explanation import Explanation, explain, printable
 from .outcome import Outcome
 from .records import Record
 from .settings import Settings
@@ -157,9 +157,16 @@ class Learner:
     def unlearn(self, name: str, weight: float, learned_at: int) -> None:
         self.steps.unlearn(self.label_named(name), weight, self.steps.clock - learned_at)
 
+    def explanation(self, label: Any, versus: Any) -> Explanation:
+        """Of the record just read. A class may be given by its name."""
+        label, versus = [
+            self.labels_by_name.get(c, c) if type(c) is str else c for c in (label, versus)
+        ]
+        return explain(self.steps, label, versus)
+
     def reasons(self, name: str, count: int) -> dict[str, float]:
         """The terms that speak most for the class, in the record just read, as log odds."""
-        shares = explain(self.steps, self.labels_by_name[name], None).shares
+        shares = self.explanation(name, None).shares
         ranked = sorted([(-share, printable(term)) for term, share in shares.items() if share > 0])
         return {term: -share for share, term in ranked[:count]}
 

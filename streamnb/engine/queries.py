@@ -17,12 +17,19 @@ from .outcome import PREDICTED, Outcome
 Assess = Callable[[Any], Outcome]
 
 
-def outcome_of(assess: Assess, model: Model, x: Any) -> Outcome:
+def record_in(model: Model, x: Any) -> Any:
     record = query_of(model, x)
-    outcome = assess(dict(record.items()) if hasattr(record, "iloc") else record)
+    return dict(record.items()) if hasattr(record, "iloc") else record
+
+
+def predicted(outcome: Outcome) -> Outcome:
     if outcome.status is not PREDICTED:
         raise BadInput(outcome.reason or "the record has only an id and a label: add its fields")
     return outcome
+
+
+def outcome_of(assess: Assess, model: Model, x: Any) -> Outcome:
+    return predicted(assess(record_in(model, x)))
 
 
 def outcomes_of(assess: Assess, model: Model, X: Any) -> Iterator[Outcome]:

@@ -54,6 +54,19 @@ def fill(storage: memoryview[Any], values: NDArray[Any]) -> None:
     used(storage, *values.shape)[...] = values
 
 
+def add_table(
+    storage: memoryview[float],
+    other: memoryview[float],
+    rows: list[int],
+    columns: list[int],
+    factor: float,
+) -> None:
+    """Add another table times `factor`. The lists give its indices here, or -1 for a row."""
+    here = np.array(rows, np.intp)
+    added = used(other, len(rows), len(columns))[here >= 0] * factor
+    np.asarray(storage)[np.ix_(here[here >= 0], np.array(columns, np.intp))] += added
+
+
 def drop_column(storage: memoryview[Any], column: int, axis: int = -1) -> None:
     array = np.moveaxis(np.asarray(storage), axis, -1)
     array[..., column:-1] = array[..., column + 1 :]

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 import numpy as np
 
 from ..errors import BadInput
@@ -72,6 +74,9 @@ class BoundedCounts:
 
     def name(self, slot: int) -> str:
         return self.vocabulary.spelling(slot).rstrip(b"\0").decode("utf-8", "ignore")
+
+    def are_named(self, slots: Any) -> Any:
+        return np.asarray(self.vocabulary.letters)[slots * NAME_BYTES] != 0
 
     def state(self) -> State:
         return {

@@ -1,11 +1,13 @@
 cimport cython
+from libc.math cimport INFINITY as inf
 
 from .weights cimport remainder
 
 cdef enum:
     LOW, HIGH, POOLED
 
-
+cdef double CHANCE_CONTRAST, CONTRAST_COST, END_CONTRAST, FLUKE_RECORDS
+cdef Py_ssize_t END_BINS
 
 @cython.final
 cdef class Histogram:
@@ -18,11 +20,15 @@ cdef class Histogram:
     @cython.locals(b=Py_ssize_t)
     cdef Py_ssize_t nearest(self, Py_ssize_t f, double value) except -1
     @cython.locals(b=Py_ssize_t)
-    cdef int update(self, Py_ssize_t f, Py_ssize_t c, double value, double weight) except -1
+    cdef int update(
+        self, Py_ssize_t f, Py_ssize_t c, double value, double weight, double unit
+    ) except -1
     @cython.locals(later=Py_ssize_t)
     cdef int open(self, Py_ssize_t f, Py_ssize_t b, double value) except -1
-    @cython.locals(first=Py_ssize_t, lightest=double)
-    cdef int join_lightest(self, Py_ssize_t f) except -1
+    @cython.locals(first=Py_ssize_t, cheapest=double, cost=double, total=double)
+    cdef int join_cheapest(self, Py_ssize_t f, double unit) except -1
+    @cython.locals(squares=double, at_end=bint, beyond_chance=double)
+    cdef double contrast(self, Py_ssize_t f, Py_ssize_t b, double unit) except -1
     cdef inline int copy_bin(self, Py_ssize_t f, Py_ssize_t source, Py_ssize_t target) except -1
     cpdef int remove(self, Py_ssize_t f, Py_ssize_t c, double value, double weight) except -1
     cpdef tuple row(self, Py_ssize_t f)

@@ -10,16 +10,24 @@ from ..errors import BadInput
 from .arrays import State, drop_column, faded, fill, floats, grown, integers, stored, used
 
 if not cython.compiled:
+    from math import inf
+
     from .weights import remainder
 
     LOW, HIGH, POOLED = range(3)
+
+CHANCE_CONTRAST = 4.0  # A chi-square that one degree of freedom passes one time in twenty.
+CONTRAST_COST = 0.2  # In bins of the mean weight, for each unit of chi-square beyond that.
+FLUKE_RECORDS, END_BINS = 2.5, 3
+END_CONTRAST = 20.0  # Added for end bins with no class in common, however few their records.
 
 
 class Histogram:
     """A bin is an interval of values that were seen. A value inside none opens its own.
 
-    Past `most` bins, a power of two, the two neighbours that hold least join. So counts stay exact,
-    a field of few values has a bin for each, and the order of arrival matters little.
+    Past `most` bins, a power of two, two neighbours join: those that hold least, unless their
+    classes differ. So counts stay exact, a field of few values has a bin for each, and the order
+    of arrival matters little.
     """
 
     def __init__(self, most: int) -> None:
@@ -59,7 +67,7 @@ class Histogram:
         past = value - self.bins[f, b, HIGH]
         return b + (past > 0 and b + 1 < self.sizes[f] and self.bins[f, b + 1, LOW] - value < past)
 
-    def update(self, f: int, c: int, value: float, weight: float) -> None:
+    def update(self, f: int, c: int, value: float, weight: float, unit: float) -> None:
         b = self.found[f]
         if self.sizes[f] == 0 or value < self.bins[f, b, LOW]:
             self.open(f, b, value)
@@ -69,7 +77,7 @@ class Histogram:
         self.counts[f, b, c] += weight
         self.bins[f, b, POOLED] += weight
         if self.sizes[f] > self.most:
-            self.join_lightest(f)
+            self.join_cheapest(f, unit)
 
     def open(self, f: int, b: int, value: float) -> None:
         for later in range(self.sizes[f], b, -1):
@@ -81,14 +89,38 @@ class Histogram:
         for c in range(self.classes):
             self.counts[f, b, c] = 0.0
 
-    def join_lightest(self, f: int) -> None:
-        first, lightest = 0, self.bins[f, 0, POOLED] + self.bins[f, 1, POOLED]
-        for b in range(1, self.most):
-            pair = self.bins[f, b, POOLED] + self.bins[f, b + 1, POOLED]
-            if pair < lightest:
-                first, lightest = b, pair
+    def contrast(self, f: int, b: int, unit: float) -> float:
+        """The chi-square of a bin's classes against the next bin's, less what chance would give.
+
+        A light bin is as likely a fluke, unless it is at an end, where a tail would begin.
+        """
+        left, right = self.bins[f, b, POOLED], self.bins[f, b + 1, POOLED]
+        at_end = b < END_BINS or b >= self.most - END_BINS
+        if min(left, right) <= (0.0 if at_end else FLUKE_RECORDS * unit):
+            return 0.0
+        squares = 0.0
+        for c in range(self.classes):
+            both = self.counts[f, b, c] + self.counts[f, b + 1, c]
+            if both > 0:
+                gap = self.counts[f, b, c] / left - self.counts[f, b + 1, c] / right
+                squares += gap * gap / both
+        squares *= left * right
+        beyond_chance = max(squares / unit - CHANCE_CONTRAST * (self.classes - 1), 0.0)
+        return beyond_chance + at_end * END_CONTRAST * squares / (left + right)
+
+    def join_cheapest(self, f: int, unit: float) -> None:
+        total = 0.0
+        for b in range(self.most + 1):
+            total += self.bins[f, b, POOLED]
+        first, cheapest = 0, inf
+        for b in range(self.most):
+            cost = self.bins[f, b, POOLED] + self.bins[f, b + 1, POOLED]
+            if cost < cheapest:
+                cost += CONTRAST_COST * self.contrast(f, b, unit) * total / self.most
+                if cost < cheapest:
+                    first, cheapest = b, cost
         self.bins[f, first, HIGH] = self.bins[f, first + 1, HIGH]
-        self.bins[f, first, POOLED] = lightest
+        self.bins[f, first, POOLED] += self.bins[f, first + 1, POOLED]
         for c in range(self.classes):
             self.counts[f, first, c] += self.counts[f, first + 1, c]
         for b in range(first + 1, self.most):

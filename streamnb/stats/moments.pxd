@@ -28,7 +28,6 @@ cdef class Moments:
     @cython.locals(mean=double, sum_error=double, m2_error=double)
     cpdef bint remove(self, Py_ssize_t f, Py_ssize_t c, double value, double weight) except -1
     cpdef bint can_remove(self, Py_ssize_t f, Py_ssize_t c, double value, double weight) except -1
-    cdef int shrink(self, Py_ssize_t f, Py_ssize_t c, double keep) except -1
     cpdef int clear(self, Py_ssize_t f) except -1
     cdef int put(
         self, Py_ssize_t f, Py_ssize_t c, double weight, double mean, double m2,

@@ -127,10 +127,6 @@ class Moments:
         self.put(f, c, before, mean, m2, sum_error, m2_error)
         return possible
 
-    def shrink(self, f: int, c: int, keep: float) -> None:
-        self.weights[c, f] *= keep
-        self.m2[c, f] *= keep
-
     def clear(self, f: int) -> None:
         for c in range(self.classes):
             self.put(f, c, 0.0, 0.0, 0.0, 0.0, 0.0)

@@ -13,7 +13,7 @@ cdef class Vocabulary:
     cdef uint64_t salt, touched
     cdef unsigned long long[::1] keys
     cdef long long[::1] name_ends
-    cdef unsigned char[::1] letters
+    cdef readonly unsigned char[::1] letters
     cdef int[::1] table, larger
 
     cdef inline Py_ssize_t home(self, uint64_t key, int bits) noexcept

@@ -12,6 +12,8 @@ from streamnb import BadInput, Engine, GaussianNB, NaiveBayes
 from streamnb.models import from_state
 from tests.models.support import exactly, frozen, refused, taught
 
+seeded = pytest.mark.parametrize("seed", range(3))
+
 
 def labels(count, seed=0, share=0.5):
     rng = random.Random(seed)
@@ -160,11 +162,13 @@ def test_a_rare_class_gets_its_due():
     assert summed == pytest.approx(sum(y for _, y in rows), rel=0.2)
 
 
-def test_a_batch_of_a_rare_class_does_not_make_it_common():
-    model = taught(NaiveBayes(), shifted(30_000, share=0.005))
+@seeded
+def test_a_batch_of_a_rare_class_does_not_make_it_common(seed):
+    model = taught(NaiveBayes(), shifted(30_000, 10 * seed, share=0.005))
     later = [x for x, _ in shifted(3000, 1, share=0.005)]
+    before = model.predict_proba_many(later)[:, 1].sum()
     taught(model, shifted(30, 2, share=1))
-    assert model.predict_proba_many(later)[:, 1].mean() < 0.015
+    assert model.predict_proba_many(later)[:, 1].sum() < 1.5 * before
 
 
 def test_given_priors_are_not_learned_away():
@@ -181,9 +185,12 @@ def test_it_is_safe_in_every_order(order):
     assert accuracy(shifted(3000), order) > 0.8  # The best possible is 0.84.
 
 
-def test_a_half_life_follows_drift():
-    rows = [(x, y ^ (i // 500 % 2 == 1)) for i, (x, y) in enumerate(shifted(4000))]
-    assert accuracy(rows, half_life=100) > 0.78 > accuracy(rows)
+@pytest.mark.parametrize("half_life", [None, 100])
+def test_it_follows_drift_with_a_half_life_or_without(half_life):
+    def flipping(seed):
+        return [(x, y ^ (i // 500 % 2 == 1)) for i, (x, y) in enumerate(shifted(4000, seed))]
+
+    assert np.mean([accuracy(flipping(seed), half_life=half_life) for seed in range(5)]) > 0.78
 
 
 def endless(count, seed=0):
@@ -237,7 +244,7 @@ def assert_close(model, other):
     gaps = [
         model.predict_proba_one(x)[y] - other.predict_proba_one(x)[y] for x, y in tickets(200, 9)
     ]
-    assert np.abs(gaps).mean() < 0.05
+    assert np.abs(gaps).mean() < 0.03
 
 
 def test_a_merge_is_close_to_one_pass():
@@ -268,9 +275,10 @@ def summed(model):
     return sum(model.predict_proba_one(x)[True] for x, _ in tickets(500, 9))
 
 
+@seeded
 @pytest.mark.parametrize("delay", [0, 200])
-def test_a_default_label_that_is_corrected_later_teaches_what_the_right_one_would(delay):
-    rows = [(x, y) for i, (x, y) in enumerate(tickets(6000)) if not y or i % 8 == 0]
+def test_a_default_label_that_is_corrected_later_teaches_what_the_right_one_would(delay, seed):
+    rows = [(x, y) for i, (x, y) in enumerate(tickets(6000, seed)) if not y or i % 8 == 0]
     engine = Engine(taught(NaiveBayes(), [({}, False), ({}, True)]))
     for i in range(len(rows) + delay):
         if i < len(rows):

@@ -17,7 +17,9 @@ FIXTURES = Path(__file__).parents[1] / "fixtures"
 STORED = sorted(FIXTURES.glob("format-*/*.snb"))
 TEXTBOOK = [path for path in STORED if path.stem in MODELS.keys() - {DEFAULT_MODEL}]
 # These belong to a way of learning, and are not among what was learned from the records.
-TRAINING = {"evidence", "pacer", "mixer", "step scale"}
+TRAINING = {"evidence", "pacer"}
+# Under a half-life, format 1 also had two bell curves of each class's last few records.
+SHORT_MEMORIES = {("numbers", "normals", 1), ("numbers", "normals", 2)}
 
 
 def each(paths):
@@ -69,6 +71,7 @@ def test_every_stored_count_and_moment_is_still_held(path):
     assert state["learned"]["classes"]["labels"] == stored["learned"]["classes"]["labels"]
     held = {value for _, array in arrays_in(state) for value in array.ravel().tolist()}
     arrays = [found for found in arrays_in(stored["learned"]) if TRAINING.isdisjoint(found[0])]
+    arrays = [(place, array) for place, array in arrays if place[:3] not in SHORT_MEMORIES]
     assert arrays
     assert [place for place, array in arrays if not held >= set(array.ravel().tolist())] == []
 

@@ -1,4 +1,7 @@
-"""score(c) = log P(c) + Σ weight[view] * evidence[view, c], over several views of each field"""
+"""score(c) = log P(c) + Σ weight[view] * evidence[view, c], over several views of each field
+
+A second mix then corrects that naive sum, by small trees and by a weight for each token.
+"""
 
 from __future__ import annotations
 
@@ -11,6 +14,9 @@ from ..model import Model
 from ..settings import Priors, number
 from .core import AutoCore
 from .record import KINDS
+from .tuning import TREES
+
+MAX_TREES = 100
 
 
 class NaiveBayes(Model):
@@ -29,6 +35,7 @@ class NaiveBayes(Model):
     kind = "auto"
     fields: dict[Any, str] | None
     max_tokens: int
+    trees: int
 
     def __init__(
         self,
@@ -37,10 +44,15 @@ class NaiveBayes(Model):
         priors: Priors = "learned",
         half_life: float | None = None,
         max_tokens: int = 1_000_000,
+        trees: int = TREES,
     ) -> None:
         max_tokens = int(number("max_tokens", max_tokens, 100, 1e8))
+        if number("trees", trees, 0, MAX_TREES) % 1:
+            raise BadInput(f"trees is {show(trees)}: give a whole number")
         kinds = checked_kinds(fields)
-        Model.__init__(self, AutoCore, priors, half_life, fields=kinds, max_tokens=max_tokens)
+        Model.__init__(
+            self, AutoCore, priors, half_life, fields=kinds, max_tokens=max_tokens, trees=int(trees)
+        )
 
 
 def checked_kinds(fields: Mapping[Any, str] | None) -> dict[Any, str] | None:

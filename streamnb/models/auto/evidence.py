@@ -5,6 +5,7 @@ from __future__ import annotations
 import cython
 
 from ...stats.arrays import floats, grown, integers
+from .tuning import INDEPENDENT_TERMS
 
 if not cython.compiled:
     from math import sqrt
@@ -16,19 +17,23 @@ class Evidence:
     """Term `t` is about field `fields[t]`, and is believed by that field's weight in `channels[t]`.
 
     Its evidence for class `c` is `scales[t] * table[c, t]`, up to a constant. A class has its terms
-    side by side, so that the loops over them vectorise.
+    side by side, so that the loops over them vectorise. `shares` has each class's share of
+    all that was learned.
     """
 
     def __init__(self) -> None:
         self.count = self.classes = 0
         self.table = floats(2, 8)
+        self.shares, self.log_shares = floats(2), floats(2)
         self.scales = floats(8)
         self.fields = integers(8)
         self.channels = integers(8)
 
     def reserve(self, classes: int) -> None:
         self.classes = classes
-        self.table = grown(self.table, classes)
+        if classes > len(self.log_shares):
+            self.table = grown(self.table, classes)
+            self.shares, self.log_shares = floats(len(self.table)), floats(len(self.table))
 
     def open(self, f: int, channel: int, scale: float) -> int:
         """A new term, whose column of `table` the caller fills."""
@@ -45,6 +50,16 @@ class Evidence:
         self.scales = grown(self.scales, 2 * self.count)
         self.fields = grown(self.fields, 2 * self.count)
         self.channels = grown(self.channels, 2 * self.count)
+
+    def damp(self) -> None:
+        """The more views of fields there are, the more they repeat each other."""
+        count = self.count
+        while count > 0 and self.fields[count - 1] < 0:
+            count -= 1
+        if count > INDEPENDENT_TERMS:
+            factor = sqrt(INDEPENDENT_TERMS) / sqrt(count)
+            for term in range(count):
+                self.scales[term] *= factor
 
     @cython.boundscheck(False)
     def bound_likelihoods(self, first: int) -> None:
@@ -69,3 +84,15 @@ class Evidence:
             for term in range(first, self.count):
                 highest = self.scales[term]
                 self.scales[term] = 4 / highest if highest > 1e-300 else 0.0
+
+    @cython.boundscheck(False)
+    def project(self, amounts: memoryview[float], sums: memoryview[float]) -> None:
+        """Fill `sums` with each term's Σ amounts[c] * evidence[c]. The caller has made room."""
+        for term in range(self.count):
+            sums[term] = 0.0
+        for c in range(self.classes):
+            amount = amounts[c]
+            for term in range(self.count):
+                sums[term] += amount * self.table[c, term]
+        for term in range(self.count):
+            sums[term] *= self.scales[term]

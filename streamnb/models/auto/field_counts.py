@@ -5,7 +5,18 @@ from __future__ import annotations
 import cython
 import numpy as np
 
-from ...stats.arrays import State, drop_column, faded, fill, floats, grown, integers, stored, used
+from ...stats.arrays import (
+    State,
+    add_table,
+    drop_column,
+    faded,
+    fill,
+    floats,
+    grown,
+    integers,
+    stored,
+    used,
+)
 from ...stats.bounded import RIVALS
 from .evidence import Evidence
 from .part import Part
@@ -87,9 +98,7 @@ class FieldCounts(Part):
     def merge(
         self, other: FieldCounts, fields: list[int], classes: list[int], factor: float, unit: float
     ) -> None:
-        here = np.array(fields, np.intp)
-        counts = used(other.counts, len(fields), len(classes))[here >= 0] * factor
-        np.asarray(self.counts)[np.ix_(here[here >= 0], np.array(classes, np.intp))] += counts
+        add_table(self.counts, other.counts, fields, classes, factor)
         self.records += other.records
 
     def state(self) -> State:

@@ -10,6 +10,7 @@ cdef class LogOdds:
     cdef readonly Evidence evidence
     cdef readonly Py_ssize_t chosen, rival
     cdef Mixer mixer
+    cdef double scale
     cdef dict shares
 
     cpdef double weight(self, Py_ssize_t term) except? -1

@@ -10,18 +10,26 @@ from .mixer import Mixer
 
 
 class LogOdds:
+    """`scale` is what the mixer's sum is multiplied by on its way to the score."""
+
     def __init__(
-        self, names: list[Any], evidence: Evidence, mixer: Mixer, chosen: int, rival: int
+        self,
+        names: list[Any],
+        evidence: Evidence,
+        mixer: Mixer,
+        scale: float,
+        chosen: int,
+        rival: int,
     ) -> None:
         self.names = names
         self.evidence = evidence
-        self.mixer = mixer
+        self.mixer, self.scale = mixer, scale
         self.chosen, self.rival = chosen, rival
         self.shares: dict[Any, float] = {}
 
     def weight(self, term: int) -> float:
         """What one unit of the term's entries in the table adds to a score."""
-        return self.mixer.weights[term] * self.mixer.trust
+        return self.mixer.weights[term] * self.scale
 
     def share(self, term: int) -> float:
         gap = self.evidence.table[self.chosen, term] - self.evidence.table[self.rival, term]

@@ -1,6 +1,7 @@
-"""score(c) = log prior(c) + trust * Σ weight[field, channel] * evidence[term, c]
+"""sum(c) = Σ weight[field, channel] * evidence[term, c]
 
-The weights say how far each view of each field is to be believed. They are learned by AdaGrad.
+The weights say how far each term is to be believed. They are learned by AdaGrad, whose steps never
+die down. So predictions use each weight's running average, which holds still.
 """
 
 from __future__ import annotations
@@ -12,38 +13,36 @@ from ...errors import BadInput, show
 from ...stats.arrays import State, floats, grown, stored, used, view
 from .evidence import Evidence
 from .tuning import (
-    AVERAGE_RATE,
-    INDEPENDENT_TERMS,
+    REMEMBERED_MISTAKES,
     RETURN_RATE,
-    SQUARES_DECAY,
+    SETTLING_MISTAKES,
     SQUARES_FLOOR,
-    TRUST_COST,
-    TRUST_RECORDS,
+    Averaging,
     Weighting,
 )
 
 if not cython.compiled:
-    from math import inf, sqrt
+    from math import sqrt
 
-    WEIGHT, SQUARES, AVERAGE = range(3)
-    FIRST, LEAST, STEP = range(3)
+    WEIGHT, SQUARES, AVERAGE, MISTAKES, COLUMNS = range(5)
+    FIRST, LEAST, STEP, PULL = range(4)
 
 
 class Mixer:
-    """Row `f + 1` of `cells` belongs to field `f`, and row 0 to what is said of the labels alone.
+    """Row `f + 1` of `cells` belongs to field `f`, and row 0 to terms of no one field.
 
-    After `mix`, `sums` holds the record's evidence for each class, and `weights` each term's.
+    After `mix`, `weights` holds each term's weight, and `sums` the record's sum for each class.
     """
 
-    def __init__(self, channels: dict[str, Weighting]) -> None:
+    def __init__(self, channels: dict[str, Weighting], averaging: Averaging) -> None:
         self.names = list(channels)
         self.rules = view(np.array(list(channels.values()), np.float64))
+        self.haste, self.decay = averaging
         self.rows = 0
-        self.cells = floats(1, len(channels), 3)
+        self.cells = floats(1, len(channels), COLUMNS)
         self.sums = floats(2)
         self.weights = floats(1)
         self.slopes = floats(1)
-        self.trust = 1.0
 
     def reserve(self, fields: int, classes: int) -> None:
         self.sums = grown(self.sums, classes)
@@ -55,31 +54,18 @@ class Mixer:
     def reset(self, f: int) -> None:
         for channel in range(len(self.names)):
             self.cells[f + 1, channel, WEIGHT] = self.rules[channel, FIRST]
-            self.cells[f + 1, channel, SQUARES] = 0.0
             self.cells[f + 1, channel, AVERAGE] = self.rules[channel, FIRST]
+            self.cells[f + 1, channel, SQUARES] = self.cells[f + 1, channel, MISTAKES] = 0.0
 
-    def mix(self, evidence: Evidence, records: float) -> None:
+    @cython.boundscheck(False)
+    def mix(self, evidence: Evidence, averaged: bool) -> None:
         if evidence.count > len(self.weights):
             self.weights = floats(len(evidence.scales))
             self.slopes = floats(len(evidence.scales))
-        damp(evidence)
+        column = AVERAGE if averaged else WEIGHT
         for term in range(evidence.count):
-            weight = self.cells[evidence.fields[term] + 1, evidence.channels[term], WEIGHT]
+            weight = self.cells[evidence.fields[term] + 1, evidence.channels[term], column]
             self.weights[term] = weight * evidence.scales[term]
-        self.add_up(evidence)
-
-        # Few records cannot support long odds. In a model that has seen many, trust is close to 1.
-        best = second = -inf
-        for c in range(evidence.classes):
-            second = max(second, min(best, self.sums[c]))
-            best = max(best, self.sums[c])
-        lead = best - second if evidence.classes > 1 else 0.0
-        self.trust = 1 / sqrt(1 + TRUST_COST * lead * lead / (records + TRUST_RECORDS))
-        for c in range(evidence.classes):
-            self.sums[c] *= self.trust
-
-    @cython.boundscheck(False)
-    def add_up(self, evidence: Evidence) -> None:
         for c in range(evidence.classes):
             total = 0.0
             for term in range(evidence.count):
@@ -87,59 +73,53 @@ class Mixer:
             self.sums[c] = total
 
     @cython.boundscheck(False)
-    def train(
-        self,
-        evidence: Evidence,
-        probabilities: memoryview[float],
-        truth: int,
-        w: float,
-        size: float,
-    ) -> None:
-        """One step down the log loss, scaled by `size`. Copies of a field come to share one weight.
+    def train(self, evidence: Evidence, errors: memoryview[float], doubt: float) -> None:
+        """One step down the log loss, whose slope in each class's sum is `errors`.
 
-        A negative `w` takes such a step back. By then the weights may have bent to a run of wrong
-        labels, and the step be too small, so they also return a little toward their long average.
+        Copies of a field come to share one weight. Time is counted in `doubt`, the mistakes that
+        the model expected. So a rare class sets the pace, and no label tilts the average.
+
+        A negative doubt takes a step back. It is not quite the step that was taken, so it leaves
+        the average alone, and draws the weight a little toward it.
         """
-        self.find_slopes(evidence, probabilities, truth, w)
-        keep = 1 - SQUARES_DECAY * (1 - probabilities[truth])
+        evidence.project(errors, self.slopes)
+        size = max(doubt, 0.0)
+        keep = 1 - self.decay * min(size, 1.0)
         for term in range(evidence.count):
-            slope = self.slopes[term] * evidence.scales[term]
+            slope = self.slopes[term]
             row = evidence.fields[term] + 1
             channel = evidence.channels[term]
             weight = self.cells[row, channel, WEIGHT]
             squares = self.cells[row, channel, SQUARES]
             average = self.cells[row, channel, AVERAGE]
-            if w > 0:
-                squares = keep * squares + slope * slope
-                self.cells[row, channel, SQUARES] = squares
-                self.cells[row, channel, AVERAGE] = average + AVERAGE_RATE * (weight - average)
+            if doubt >= 0:
+                squares = self.cells[row, channel, SQUARES] = keep * squares + slope * slope
             else:
                 squares = max(squares, slope * slope)
                 weight += RETURN_RATE * (average - weight)
-            weight -= size * self.rules[channel, STEP] * slope / sqrt(squares + SQUARES_FLOOR)
+            mistakes = min(self.cells[row, channel, MISTAKES] + size, REMEMBERED_MISTAKES)
+            span = mistakes * mistakes + 1e-18
+            rate = min(self.haste * size * (mistakes + SETTLING_MISTAKES) / span, 1.0)
+            self.cells[row, channel, MISTAKES] = mistakes
+            self.cells[row, channel, AVERAGE] = average + rate * (weight - average)
+            weight -= self.rules[channel, STEP] * slope / sqrt(squares + SQUARES_FLOOR)
+            weight += (
+                self.rules[channel, PULL] * min(size, 1.0) * (self.rules[channel, FIRST] - weight)
+            )
             self.cells[row, channel, WEIGHT] = max(weight, self.rules[channel, LEAST])
-
-    @cython.boundscheck(False)
-    def find_slopes(
-        self, evidence: Evidence, probabilities: memoryview[float], truth: int, w: float
-    ) -> None:
-        for term in range(evidence.count):
-            self.slopes[term] = 0.0
-        for c in range(evidence.classes):
-            error = w * (probabilities[c] - (c == truth))
-            for term in range(evidence.count):
-                self.slopes[term] += error * evidence.table[c, term]
 
     def merge(self, other: Mixer, theirs: int, f: int, share: float) -> None:
         """Move a field's weights toward another model's, which saw this share of its records."""
         for channel in range(len(self.names)):
-            for part in range(3):
-                self.cells[f + 1, channel, part] *= 1 - share
-                self.cells[f + 1, channel, part] += share * other.cells[theirs + 1, channel, part]
+            for column in range(COLUMNS):
+                self.cells[f + 1, channel, column] *= 1 - share
+                self.cells[f + 1, channel, column] += (
+                    share * other.cells[theirs + 1, channel, column]
+                )
 
     def trained_weights(self, f: int) -> dict[str, float]:
         return {
-            self.names[channel]: self.cells[f + 1, channel, WEIGHT]
+            self.names[channel]: self.cells[f + 1, channel, AVERAGE]
             for channel in range(len(self.names))
             if self.cells[f + 1, channel, SQUARES] > 0
         }
@@ -153,18 +133,7 @@ class Mixer:
         for name in state:
             if name not in self.names:
                 raise BadInput(f"it has weights for a view {show(name)}, which is unknown here")
-            cells = stored(state, name, np.float64, (self.rows, 3), -1e15, 1e100)
-            if cells[:, SQUARES].min() < 0:
+            cells = stored(state, name, np.float64, (self.rows, COLUMNS), -1e15, 1e100)
+            if cells[:, [SQUARES, MISTAKES]].min() < 0:
                 raise BadInput("the stored weights are out of range")
             used(self.cells, self.rows)[:, self.names.index(name)] = cells
-
-
-def damp(evidence: Evidence) -> None:
-    """The more views of fields there are, the more they repeat each other."""
-    count = evidence.count
-    while count > 0 and evidence.fields[count - 1] < 0:
-        count -= 1
-    if count > INDEPENDENT_TERMS:
-        factor = sqrt(INDEPENDENT_TERMS) / sqrt(count)
-        for term in range(count):
-            evidence.scales[term] *= factor

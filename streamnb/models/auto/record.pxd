@@ -1,11 +1,12 @@
 cimport cython
 from libc.math cimport fabs
+from libc.stdint cimport uint64_t
 
-from ...stats.hashing cimport is_whole, key_of
+from ...stats.hashing cimport is_whole, key_of, mixed
 from ..batch.table cimport Table
 from ..fields cimport Fields
 from ..row cimport Row, as_dict
-from .terms cimport GROUPS, OF_TRIPLES, Terms
+from .terms cimport GROUPS, OF_CATEGORIES, OF_TRIPLES, Terms
 
 cdef enum:
     BY_VALUE, AS_CATEGORY, AS_TEXT, AS_COUNT, AS_GAUSSIAN, IGNORED
@@ -25,7 +26,7 @@ cdef class Record:
     cdef int[::1] slots
     cdef double[::1] amounts
     cdef Py_ssize_t size, unusable, unread, cut
-    cdef bint is_parsed
+    cdef bint is_parsed, has_codes
 
     cdef int reserve(self, Py_ssize_t fields) except -1
     cdef int read(self, x) except -1
@@ -41,6 +42,8 @@ cdef class Record:
     @cython.locals(usable=Py_ssize_t, position=Py_ssize_t)
     cdef int parse(self) except -1
     cpdef value(self, Py_ssize_t i)
+    @cython.locals(key=uint64_t, t=Py_ssize_t, is_code=bint)
+    cdef uint64_t fingerprint(self) except? 0
     cdef int note_text(self) except -1
     cdef bint take(self, Py_ssize_t f, value) except -1
     cdef bint take_number(self, Py_ssize_t f, double number) except -1

@@ -15,14 +15,15 @@ from ...stats.arrays import floats, grown, integers
 from ..batch.table import Table
 from ..fields import Fields
 from ..row import Row
+from .markup import visible_text
 from .terms import Terms
 
 if not cython.compiled:
     from math import fabs
 
-    from ...stats.hashing import is_whole, key_of
+    from ...stats.hashing import is_whole, key_of, mixed
     from ..row import as_dict
-    from .terms import GROUPS, OF_TRIPLES
+    from .terms import GROUPS, OF_CATEGORIES, OF_TRIPLES
 
     BY_VALUE, AS_CATEGORY, AS_TEXT, AS_COUNT, AS_GAUSSIAN, IGNORED = range(6)
 
@@ -48,7 +49,8 @@ class Record:
 
     They are parsed from `slots` and `values`, which hold the source's fields by position. A table's
     numbers stay in `amounts`, and never become objects. `textual` marks the fields that have held
-    text: there, a single word is text too.
+    text: there, a single word is text too. `has_codes` says that the whole numbers which may be
+    codes are among the terms.
     """
 
     def __init__(self, fields: Fields) -> None:
@@ -65,7 +67,7 @@ class Record:
         self.amounts = floats(8)
         self.unknown: list[Any] = []
         self.size = self.unusable = self.unread = self.cut = 0
-        self.is_parsed = False
+        self.is_parsed = self.has_codes = False
 
     def reserve(self, fields: int) -> None:
         self.kinds = grown(self.kinds, fields)
@@ -160,6 +162,7 @@ class Record:
         self.counts.clear()
         self.terms.clear()
         self.unusable = self.cut = 0
+        self.has_codes = False
         for position in range(self.size):
             if self.slots[position] >= 0:
                 self.present.push(self.slots[position], position)
@@ -185,6 +188,24 @@ class Record:
         position = cython.cast(cython.Py_ssize_t, self.present.values[i])
         value = self.values[position]
         return self.amounts[position] if value is IN_AMOUNTS else value
+
+    def fingerprint(self) -> int:
+        """The same whenever these values are read, whatever the model has learned since."""
+        key = 0
+        for i in range(self.numbers.size):
+            key = mixed(key, hash(self.numbers.values[i]) & 0xFFFFFFFFFFFF)
+        for i in range(self.counts.size):
+            key = mixed(key, hash(self.counts.values[i]) & 0xFFFFFFFFFFFF)
+        terms = self.terms
+        for run in range(terms.runs):
+            f, source = terms.groups[run] // GROUPS, terms.sources[run]
+            is_code = source is None and self.kinds[f] == BY_VALUE
+            if type(source) is list or (
+                terms.groups[run] % GROUPS == OF_CATEGORIES and not is_code
+            ):
+                for t in range(terms.firsts[run], terms.firsts[run + 1]):
+                    key = mixed(key, terms.keys[t])
+        return key
 
     def note_text(self) -> None:
         """The record is being learned."""
@@ -239,6 +260,8 @@ class Record:
 
     def take_string(self, f: int, text: str) -> bool:
         kind = self.kinds[f]
+        if kind <= AS_TEXT and kind != AS_CATEGORY and "<" in text:
+            text = visible_text(text)
         if not text:
             return False
         if len(text) > MAX_TEXT_CHARACTERS:
@@ -253,6 +276,8 @@ class Record:
             self.terms.add_category(
                 f, text if text.isascii() else unicodedata.normalize("NFC", text)
             )
+        else:
+            self.terms.add_whole_text(f, text)
         if kind == AS_TEXT or (kind == BY_VALUE and (self.textual[f] or is_prose(text))):
             self.terms.add_text(f, text)
         return True

@@ -7,9 +7,11 @@ from ...stats.weights cimport remainder
 from .field_counts cimport FieldCounts
 from .part cimport Part
 from .record cimport Record
-from .terms cimport GROUPS, OF_CATEGORIES, OF_PAIRS, OF_WORDS
+from .terms cimport GROUPS, OF_CATEGORIES, OF_PAIRS, OF_TRIPLES, OF_WORDS, Terms
 
-cdef int UNKNOWN, REPEAT
+cdef int UNKNOWN, SKIPPED, LARGE_SCRIPTS
+cdef double FULL_REPEATS
+cdef Py_ssize_t STRANGE_WORDS
 
 
 cdef class TermCounts(Part):
@@ -19,7 +21,18 @@ cdef class TermCounts(Part):
     cdef FieldCounts field_counts
     cdef long long[::1] stamps
     cdef long long stamp
+    cdef double[::1] shares
 
+    @cython.final
+    @cython.locals(word=Py_ssize_t, stop=Py_ssize_t, excess=Py_ssize_t, text=str, t=Py_ssize_t)
+    cdef int skip_padding(self, Terms terms, Py_ssize_t run) except -1
+    @cython.final
+    cdef int whole(self, Terms terms, Py_ssize_t triples) except? -3
+    @cython.final
+    @cython.locals(nth=double, tokens=Py_ssize_t, discounted=bint)
+    cdef bint discount_repeats(
+        self, Terms terms, Py_ssize_t c, double weight, double counted
+    ) except -1
     @cython.final
     @cython.locals(repeat=bint)
     cdef inline bint is_repeat(self, Py_ssize_t slot) except -1
@@ -30,7 +43,7 @@ cdef class TermCounts(Part):
 
     @cython.locals(t=Py_ssize_t)
     cpdef int look_up(self, Record record) except -1
-    @cython.locals(t=Py_ssize_t, name=bytes)
+    @cython.locals(t=Py_ssize_t, name=bytes, start=Py_ssize_t, stop=Py_ssize_t)
     cpdef int learn(self, Record record, Py_ssize_t c, double weight, double unit) except -1
     @cython.locals(t=Py_ssize_t)
     cpdef int unlearn(self, Record record, Py_ssize_t c, double weight, double unit) except -1

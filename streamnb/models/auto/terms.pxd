@@ -25,6 +25,7 @@ cdef class Terms:
     cdef inline int push(self, uint64_t key, Py_ssize_t start, Py_ssize_t stop) except -1
     cdef int grow(self) except -1
     cdef int add_category(self, Py_ssize_t f, str value) except -1
+    cdef int add_whole_text(self, Py_ssize_t f, str text) except -1
     cdef int add_whole_number(self, Py_ssize_t f, double number) except -1
     cdef int add_tags(self, Py_ssize_t f, list tags) except -1
     @cython.locals(text=str, triple=uint64_t, start=Py_ssize_t, stop=Py_ssize_t, words=Py_ssize_t)

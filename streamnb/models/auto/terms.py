@@ -77,6 +77,11 @@ class Terms:
         seed = self.open_run(GROUPS * f + OF_CATEGORIES, value)
         self.push(span_key(value, 0, len(value), seed), 0, len(value))
 
+    def add_whole_text(self, f: int, text: str) -> None:
+        """A category with no name, by which a text's repeats are known."""
+        seed = self.open_run(GROUPS * f + OF_CATEGORIES, "")
+        self.push(span_key(text, 0, len(text), seed), 0, 0)
+
     def add_whole_number(self, f: int, number: float) -> None:
         whole = cython.cast(cython.longlong, number)
         self.push(whole_key(whole, self.open_run(GROUPS * f + OF_CATEGORIES, None)), 0, 0)

@@ -3,8 +3,8 @@
 from .category import CategoryView
 from .class_size import ClassSizeView
 from .histogram import HistogramView
-from .last_label import LastLabelView
-from .normal import LatestNormalView, NormalView, RecentNormalView
+from .normal import NormalView
+from .novelty import NoveltyView
 from .poisson import PoissonView
 from .presence import PresenceView
 from .text import TextView
@@ -18,8 +18,6 @@ VIEWS: list[type[View]] = [
     HistogramView,
     CategoryView,
     TextView,
-    RecentNormalView,
-    LatestNormalView,
+    NoveltyView,
     ClassSizeView,
-    LastLabelView,
 ]

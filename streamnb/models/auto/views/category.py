@@ -45,8 +45,10 @@ class CategoryView(View):
 
     def describe(self, description: Description) -> None:
         table, held = self.term_counts.table, self.term_counts.held()
-        description.add_kind("category", held[:, OF_CATEGORIES])
         slots, fields = self.term_counts.live_slots(OF_CATEGORIES)
+        named = table.are_named(slots)  # A long text is counted as a whole too, but not kept.
+        slots, fields = slots[named], fields[named]
+        description.add_kind("category", held[:, OF_CATEGORIES] & np.isin(range(len(held)), fields))
         is_prose = held[:, OF_TRIPLES] & (np.bincount(fields, minlength=len(held)) > FEW_VALUES)
         slots, fields = slots[~is_prose[fields]], fields[~is_prose[fields]]
         description.add_values(

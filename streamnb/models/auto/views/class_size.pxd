@@ -1,5 +1,4 @@
 cimport cython
-from libc.math cimport log
 
 from ..evidence cimport Evidence
 from ..record cimport Record

@@ -1,3 +1,6 @@
+cimport cython
+from libc.math cimport log
+
 from ....stats.hashing cimport is_whole
 from ....stats.histogram cimport HIGH, LOW, POOLED, Histogram
 from ..evidence cimport Evidence
@@ -5,11 +8,20 @@ from ..field_counts cimport says_something
 from ..record cimport BY_VALUE, Record
 from .view cimport View
 
+cdef double TAIL_LIFT, TAIL_RECORDS
+
 
 cdef class HistogramView(View):
     cdef readonly Histogram histogram
+    cdef int[::1] nearest
 
+    @cython.final
+    @cython.locals(is_tail=bint, least=double, share=double, b=Py_ssize_t)
+    cdef inline int add_tail(self, Py_ssize_t f, Evidence evidence, double unit) except -1
+
+    @cython.locals(undecided=Py_ssize_t)
     cpdef int look_up(self, Record record) except -1
+    @cython.locals(term=Py_ssize_t)
     cpdef int add_evidence(self, Record record, Evidence evidence, double unit) except -1
     cpdef int learn(self, Record record, Py_ssize_t c, double weight, double unit) except -1
     cpdef int unlearn(self, Record record, Py_ssize_t c, double weight, double unit) except -1

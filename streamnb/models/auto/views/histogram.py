@@ -1,19 +1,25 @@
-"""P(number | c) = the smoothed share of c's records with the field that fell in the number's bin"""
+"""P(number | c) = the smoothed share of c's records with the field that fell in the number's bin
+
+That evidence is bounded. A bin that a rare class has nearly to itself, a tail, also gives its whole
+log (P(c | bin) / P(c)), so that a value which has always meant fraud may decide alone.
+"""
 
 from __future__ import annotations
 
 import cython
 import numpy as np
 
-from ....stats.arrays import State
+from ....stats.arrays import State, grown, integers
 from ....stats.histogram import Histogram
 from ..description import Description
 from ..evidence import Evidence
 from ..record import Record
-from ..tuning import HISTOGRAM_BINS, HISTOGRAM_WEIGHT
+from ..tuning import HISTOGRAM_BINS, HISTOGRAM_WEIGHT, TAIL_LIFT, TAIL_RECORDS, TAIL_WEIGHT
 from .view import View
 
 if not cython.compiled:
+    from math import log
+
     from ....stats.hashing import is_whole
     from ....stats.histogram import HIGH, LOW, POOLED
     from ..field_counts import says_something
@@ -22,19 +28,23 @@ if not cython.compiled:
 
 class HistogramView(View):
     name = "histogram"
-    channels = {name: HISTOGRAM_WEIGHT}
+    channels = {name: HISTOGRAM_WEIGHT, "tail": TAIL_WEIGHT}
 
     def set_up(self) -> None:
         self.histogram = Histogram(HISTOGRAM_BINS)
+        self.nearest = integers(1)
 
     def reserve(self, fields: int, classes: int) -> None:
         self.histogram.reserve(fields, classes)
+        self.nearest = grown(self.nearest, fields)
 
     def look_up(self, record: Record) -> None:
         """A whole number that has no bin to itself may be a code, so it is also a category."""
         numbers, histogram = record.numbers, self.histogram
         histogram.locate(numbers.slots, numbers.values, numbers.size)
-        for i in range(numbers.size):
+        # In a contest of two generations, the first one's histogram decides.
+        undecided, record.has_codes = 0 if record.has_codes else numbers.size, True
+        for i in range(undecided):
             f = numbers.slots[i]
             value = numbers.values[i]
             if histogram.sizes[f] == histogram.most and is_whole(value):
@@ -49,19 +59,37 @@ class HistogramView(View):
             if histogram.sizes[f] == 0:
                 continue
             b = histogram.nearest(f, record.numbers.values[i])
+            self.nearest[f] = b
             pooled = histogram.bins[f, b, POOLED]
             if says_something(pooled, self.field_counts.totals[f]):
                 term = evidence.open(f, self.channel, 0.0)
                 for c in range(evidence.classes):
                     evidence.table[c, term] = histogram.counts[f, b, c]
                 self.field_counts.smooth(evidence, term, pooled, unit)
+        stop = evidence.count
         evidence.bound_likelihoods(first)
+        for term in range(first, stop):
+            self.add_tail(evidence.fields[term], evidence, unit)
+
+    def add_tail(self, f: int, evidence: Evidence, unit: float) -> None:
+        b = self.nearest[f]
+        pooled, everything = self.histogram.bins[f, b, POOLED], self.field_counts.totals[f]
+        is_tail = False
+        for c in range(evidence.classes):
+            least = max(TAIL_LIFT * self.field_counts.counts[f, c] / everything, 0.5) * pooled
+            is_tail |= self.histogram.counts[f, b, c] >= max(least, TAIL_RECORDS * unit)
+        if is_tail:
+            term = evidence.open(f, self.channel + 1, 1.0)
+            for c in range(evidence.classes):
+                share = max(self.field_counts.counts[f, c] / everything, 1e-12)
+                lifted = self.histogram.counts[f, b, c] / share
+                evidence.table[c, term] = log((lifted + unit) / (pooled + unit))
 
     def learn(self, record: Record, c: int, weight: float, unit: float) -> None:
         for i in range(record.numbers.size):
             f = record.numbers.slots[i]
             if record.kinds[f] == BY_VALUE:
-                self.histogram.update(f, c, record.numbers.values[i], weight)
+                self.histogram.update(f, c, record.numbers.values[i], weight, unit)
 
     def unlearn(self, record: Record, c: int, weight: float, unit: float) -> None:
         for i in range(record.numbers.size):

@@ -9,12 +9,11 @@ from .view cimport View
 cdef enum:
     MEAN, VARIANCE, PULL
 
-cdef double ANCHOR_SLACK, TAIL_STEEPNESS
+cdef double ANCHOR_SLACK, CURVE_PULL, TAIL_STEEPNESS
 
 
 cdef class NormalView(View):
     cdef readonly Moments moments, overall
-    cdef double keep, field_keep, pull
     cdef double[:, ::1] anchors, centres, steepness, heights
     cdef unsigned char[::1] fresh
 
@@ -40,11 +39,3 @@ cdef class NormalView(View):
     cpdef int learn(self, Record record, Py_ssize_t c, double weight, double unit) except -1
     @cython.locals(i=Py_ssize_t)
     cpdef int unlearn(self, Record record, Py_ssize_t c, double weight, double unit) except -1
-
-
-cdef class RecentNormalView(NormalView):
-    pass
-
-
-cdef class LatestNormalView(RecentNormalView):
-    pass

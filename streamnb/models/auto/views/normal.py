@@ -5,8 +5,6 @@ It is a bell curve on Welford moments, with the long tails of Student's t, and t
 
 from __future__ import annotations
 
-from typing import Any
-
 import cython
 import numpy as np
 
@@ -16,16 +14,7 @@ from ....stats.moments import Moments
 from ..description import Description
 from ..evidence import Evidence
 from ..record import Record
-from ..tuning import (
-    ANCHOR_SLACK,
-    LATEST_MEMORY,
-    LATEST_WEIGHT,
-    NORMAL_WEIGHT,
-    RECENT_MEMORY,
-    RECENT_WEIGHT,
-    TAIL_STEEPNESS,
-    WHOLE_MEMORY,
-)
+from ..tuning import ANCHOR_SLACK, CURVE_PULL, NORMAL_WEIGHT, TAIL_STEEPNESS
 from .view import View
 
 if not cython.compiled:
@@ -45,10 +34,8 @@ class NormalView(View):
 
     name = "normal"
     channels = {name: NORMAL_WEIGHT}
-    memory = WHOLE_MEMORY
 
     def set_up(self) -> None:
-        self.keep, self.field_keep, self.pull = self.memory
         self.moments = Moments()
         self.overall = Moments()
         self.anchors = floats(3, 1)
@@ -114,10 +101,6 @@ class NormalView(View):
 
     def learn(self, record: Record, c: int, weight: float, unit: float) -> None:
         numbers = record.numbers
-        if self.keep < 1:
-            for i in range(numbers.size):
-                self.moments.shrink(numbers.slots[i], c, self.keep)
-                self.overall.shrink(numbers.slots[i], 0, self.field_keep)
         self.moments.update(numbers.slots, numbers.values, numbers.size, c, weight)
         self.overall.update(numbers.slots, numbers.values, numbers.size, 0, weight)
         for i in range(numbers.size):
@@ -132,20 +115,17 @@ class NormalView(View):
     def is_anchored(self, f: int, unit: float) -> bool:
         held = self.anchors[VARIANCE, f] * self.overall.weights[0, f]
         is_near = (1 - ANCHOR_SLACK) * held <= self.overall.m2[0, f] <= (1 + ANCHOR_SLACK) * held
-        return is_near and self.pull * unit <= (1 + ANCHOR_SLACK) * self.anchors[PULL, f]
+        return is_near and CURVE_PULL * unit <= (1 + ANCHOR_SLACK) * self.anchors[PULL, f]
 
     def anchor(self, f: int, unit: float) -> None:
         self.anchors[MEAN, f] = self.overall.means[0, f]
         self.anchors[VARIANCE, f] = self.overall.variance(f, 0)
-        self.anchors[PULL, f] = self.pull * unit
+        self.anchors[PULL, f] = CURVE_PULL * unit
         self.fresh[f] = False
 
     def unlearn(self, record: Record, c: int, weight: float, unit: float) -> None:
-        """A value so far off that the others cannot be recovered stays in.
-
-        A short memory is left to forget by itself.
-        """
-        for i in range(record.numbers.size if self.keep == 1 else 0):
+        """A value so far off that the others cannot be recovered stays in."""
+        for i in range(record.numbers.size):
             f, value = record.numbers.slots[i], record.numbers.values[i]
             if self.moments.can_remove(f, c, value, weight):
                 self.moments.remove(f, c, value, weight)
@@ -198,25 +178,4 @@ class NormalView(View):
         fill(self.anchors, anchors)
 
     def describe(self, description: Description) -> None:
-        if self.keep == 1:
-            description.add_kind("number", used(self.overall.weights, 1, self.moments.fields) > 0)
-
-
-class RecentNormalView(NormalView):
-    """Under a half-life, a curve that follows a slow drift."""
-
-    name = "recent"
-    channels = {name: RECENT_WEIGHT}
-    memory = RECENT_MEMORY
-
-    @staticmethod
-    def applies(settings: dict[str, Any]) -> bool:
-        return settings["half_life"] is not None
-
-
-class LatestNormalView(RecentNormalView):
-    """And one that stays near each class's last values."""
-
-    name = "latest"
-    channels = {name: LATEST_WEIGHT}
-    memory = LATEST_MEMORY
+        description.add_kind("number", used(self.overall.weights, 1, self.moments.fields) > 0)

@@ -20,13 +20,13 @@ class PresenceView(View):
     channels = {name: PRESENCE_WEIGHT}
 
     def add_evidence(self, record: Record, evidence: Evidence, unit: float) -> None:
-        first, everything = evidence.count, self.classes.weights.total()
+        first, everything = evidence.count, self.class_weights.total()
         for i in range(record.present.size):
             f = record.present.slots[i]
             pooled = self.field_counts.totals[f]
             if says_something(pooled, everything):
                 term = evidence.open(f, self.channel, 0.0)
                 for c in range(evidence.classes):
-                    count, total = self.field_counts.counts[f, c], self.classes.weights.values[c]
+                    count, total = self.field_counts.counts[f, c], self.class_weights.values[c]
                     evidence.table[c, term] = smoothed(count, total, pooled, everything, unit)
         evidence.bound_likelihoods(first)

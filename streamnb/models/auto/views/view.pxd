@@ -1,4 +1,4 @@
-from ...classes cimport Classes
+from ....stats.weights cimport Weights
 from ..evidence cimport Evidence
 from ..field_counts cimport FieldCounts
 from ..log_odds cimport LogOdds
@@ -9,7 +9,7 @@ from ..term_counts cimport TermCounts
 
 cdef class View(Part):
     cdef readonly int channel
-    cdef readonly Classes classes
+    cdef readonly Weights class_weights
     cdef readonly FieldCounts field_counts
     cdef readonly TermCounts term_counts
 

@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Any
-
-from ...classes import Classes
+from ....stats.weights import Weights
 from ..description import Description
 from ..evidence import Evidence
 from ..field_counts import FieldCounts
@@ -20,25 +18,24 @@ NO_CHANNELS: dict[str, Weighting] = {}
 class View(Part):
     """`channels` names the weights that the view gets for each field. Most views have one.
 
-    `channel` is the number of the first. `classes`, `field_counts` and `term_counts` are shared by
-    all views, which only read them.
+    `channel` is the number of the first. `class_weights`, `field_counts` and `term_counts` are
+    shared by all views, which only read them.
     """
 
     channels = NO_CHANNELS
 
     def __init__(
-        self, channel: int, classes: Classes, field_counts: FieldCounts, term_counts: TermCounts
+        self,
+        channel: int,
+        class_weights: Weights,
+        field_counts: FieldCounts,
+        term_counts: TermCounts,
     ) -> None:
         self.channel = channel
-        self.classes = classes
+        self.class_weights = class_weights
         self.field_counts = field_counts
         self.term_counts = term_counts
         self.set_up()
-
-    @staticmethod
-    def applies(settings: dict[str, Any]) -> bool:
-        """Whether a model with these settings has this view."""
-        return True
 
     def set_up(self) -> None:
         """Create the view's own statistics, empty."""

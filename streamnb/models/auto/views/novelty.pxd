@@ -1,16 +1,23 @@
+cimport cython
+from libc.math cimport log
+
 from ..evidence cimport Evidence
 from ..log_odds cimport LogOdds
 from ..record cimport Record
+from ..terms cimport GROUPS, OF_TRIPLES
 from .view cimport View
 
-cdef Py_ssize_t NO_FIELD
 
+cdef class NoveltyView(View):
+    cdef readonly double[:, ::1] repeated
 
-cdef class LastLabelView(View):
-    cdef Py_ssize_t label
+    @cython.final
+    cdef int count(self, Record record, Py_ssize_t c, double weight) except -1
 
+    @cython.locals(f=Py_ssize_t, term=Py_ssize_t, c=Py_ssize_t, novel=double)
     cpdef int add_evidence(self, Record record, Evidence evidence, double unit) except -1
     cpdef int explain(
         self, Record record, LogOdds odds, Py_ssize_t start, Py_ssize_t stop, double unit
     ) except -1
     cpdef int learn(self, Record record, Py_ssize_t c, double weight, double unit) except -1
+    cpdef int unlearn(self, Record record, Py_ssize_t c, double weight, double unit) except -1

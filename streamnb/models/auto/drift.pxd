@@ -1,0 +1,22 @@
+cimport cython
+
+cdef double ALARM, ALARM_MARGIN, HANDICAP, MOST_LEAD, SURPRISE, WINNING_LEAD
+cdef double KEPT_SKILL, USUAL_RECORDS
+cdef long long CONTEST_RECORDS, COUNTED_RUN, SETTLING_RECORDS
+
+
+@cython.final
+cdef class Drift:
+    cdef double excess, lead, usual
+    cdef long long records, changes
+    cdef dict held
+
+    cdef void watch(self, double excess_loss, double weight) noexcept
+    cdef bint is_alarmed(self) noexcept
+    cdef void withdraw(self) noexcept
+    @cython.locals(most=double)
+    cdef void compare(self, double gain, double run) noexcept
+    cdef bint challenger_leads(self) noexcept
+    cdef bint is_decided(self) noexcept
+    cdef void start_contest(self)
+    cdef void end_contest(self)

@@ -1,0 +1,91 @@
+"""Notices that what was learned has stopped being true, and judges a fresh start against it.
+
+A model that has lost most of its edge over guessing by the classes' shares raises the alarm. A
+challenger then learns beside it from nothing. Whichever has predicted better of late answers, and
+only a challenger that is still ahead after thousands of records replaces the old model.
+"""
+
+from __future__ import annotations
+
+import numpy as np
+
+from ...stats.arrays import State, stored
+from .tuning import (
+    ALARM,
+    ALARM_MARGIN,
+    CONTEST_RECORDS,
+    COUNTED_RUN,
+    HANDICAP,
+    KEPT_SKILL,
+    MOST_LEAD,
+    SETTLING_RECORDS,
+    SURPRISE,
+    USUAL_RECORDS,
+    WINNING_LEAD,
+)
+
+
+class Drift:
+    """`excess` is a CUSUM of the loss beyond a guess's, whose mean is `usual`. `lead` is the
+    challenger's, in nats.
+
+    `records` is how many the challenger holds, and `changes` how many challengers have won.
+    `held` has the fingerprints of its records, and whether the old weights were spared each.
+    """
+
+    def __init__(self) -> None:
+        self.excess = self.lead = self.usual = 0.0
+        self.records = self.changes = 0
+        self.held: dict[int, bool] = {}
+
+    def watch(self, excess_loss: float, weight: float) -> None:
+        """The loss of the youngest generation. A new alarm replaces a challenger."""
+        self.usual += min(weight / USUAL_RECORDS, 1.0) * (excess_loss - self.usual)
+        if not 0 < self.records < SETTLING_RECORDS:
+            beyond = weight * (excess_loss - KEPT_SKILL * min(self.usual, 0.0) - ALARM_MARGIN)
+            self.excess = max(self.excess + min(beyond, SURPRISE), 0.0)
+
+    def is_alarmed(self) -> bool:
+        return self.excess > ALARM
+
+    def compare(self, gain: float, run: float) -> None:
+        """`gain` is how much less the challenger lost on the `run`th record of one label."""
+        most = SURPRISE if run <= COUNTED_RUN else 0.0
+        self.lead = min(self.lead + max(min(gain, most), -SURPRISE) - HANDICAP, MOST_LEAD)
+
+    def withdraw(self) -> None:
+        """One of the challenger's records is taken back, and with it its part of the lead."""
+        self.records = max(self.records - 1, 0)
+        self.lead *= self.records / (self.records + 1.0)
+
+    def challenger_leads(self) -> bool:
+        return self.lead > WINNING_LEAD
+
+    def is_decided(self) -> bool:
+        return self.records >= CONTEST_RECORDS or self.records <= 0 or self.lead < -MOST_LEAD
+
+    def end_contest(self) -> None:
+        self.changes += self.challenger_leads()
+        self.start_contest()
+
+    def start_contest(self) -> None:
+        self.excess = self.lead = 0.0
+        self.records, self.held = 0, {}
+
+    def state(self) -> State:
+        return {
+            "nats": np.array([self.excess, self.lead, self.usual]),
+            "counts": np.array([self.records, self.changes], np.int64),
+            "held": np.array(list(self.held), np.uint64),
+            "spared": np.array(list(self.held.values()), np.uint8),
+        }
+
+    def restore(self, state: State) -> None:
+        self.excess, self.lead, self.usual = stored(
+            state, "nats", np.float64, (3,), -1e6, 1e6
+        ).tolist()
+        counts = stored(state, "counts", np.int64, (2,), 0, 2**62).tolist()
+        self.records, self.changes = counts
+        held = stored(state, "held", np.uint64, (len(state["held"]),))
+        spared = stored(state, "spared", np.uint8, held.shape).astype(bool)
+        self.held = dict(zip(held.tolist(), spared.tolist(), strict=True))

@@ -1,0 +1,134 @@
+"""All that the mixes and the trees need of one record, so that training on it can wait."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import cython
+import numpy as np
+
+from ...errors import BadInput
+from ...stats.arrays import fill, floats, grown, integers, used
+from .evidence import Evidence
+from .record import Record
+from .term_counts import TermCounts
+from .tuning import TREE_FIELDS
+
+if not cython.compiled:
+    from math import nan
+
+    from .terms import GROUPS, OF_CATEGORIES
+
+LARGEST_NUMBER = 1e100  # An input above it is a category.
+CATEGORY_UNIT = 2.0**340  # Past every number, and a power of two, so that codes stay apart.
+HEADER = 5
+
+
+class Example:
+    """`evidence` is what the views said before the record was counted, so it is a fair test.
+
+    `inputs[f]` is field `f` as the trees read it: a number, a category's code, or NaN. The first
+    `size` of `given` list those that are not NaN. `tokens` has a hash of each known token.
+    """
+
+    def __init__(self) -> None:
+        self.evidence = Evidence()
+        self.inputs = floats(TREE_FIELDS)
+        np.asarray(self.inputs).fill(nan)
+        self.given = integers(TREE_FIELDS)
+        self.tokens = integers(64)
+        self.size = self.token_count = 0
+        self.weight = 1.0
+
+    def clear(self) -> None:
+        for i in range(self.size):
+            self.inputs[self.given[i]] = nan
+        self.size = self.token_count = 0
+
+    def put(self, f: int, value: float) -> None:
+        if f < TREE_FIELDS and self.inputs[f] != self.inputs[f]:
+            self.inputs[f] = value
+            self.given[self.size] = f
+            self.size += 1
+
+    def read(self, record: Record, term_counts: TermCounts) -> None:
+        """A category that was never seen is left out, so that an id never reaches the trees."""
+        self.clear()
+        for i in range(record.numbers.size):
+            self.put(record.numbers.slots[i], record.numbers.values[i])
+        for i in range(record.counts.size):
+            self.put(record.counts.slots[i], record.counts.values[i])
+        terms = record.terms
+        if terms.count > len(self.tokens):
+            self.tokens = integers(2 * terms.count)
+        for run in range(terms.runs):
+            for t in range(terms.firsts[run], terms.firsts[run + 1]):
+                if term_counts.slots[t] < 0:
+                    continue
+                if terms.groups[run] % GROUPS != OF_CATEGORIES:
+                    self.tokens[self.token_count] = token_hash(terms.keys[t])
+                    self.token_count += 1
+                elif terms.stops[t] > 0 or terms.sources[run] is None:  # Not a whole text.
+                    code = 1 + (terms.keys[t] & 0xFFFFFFFFFFFF)
+                    self.put(terms.groups[run] // GROUPS, CATEGORY_UNIT * code)
+
+    def packed_size(self) -> int:
+        terms = self.evidence.count * (self.evidence.classes + 3)
+        return HEADER + terms + 2 * self.size + self.token_count
+
+    def pack(self) -> Any:
+        evidence, count, given = self.evidence, self.evidence.count, used(self.given, self.size)
+        return np.concatenate(
+            [
+                [self.weight, evidence.classes, count, self.size, self.token_count],
+                used(evidence.fields, count),
+                used(evidence.channels, count),
+                used(evidence.scales, count),
+                used(evidence.table, evidence.classes, count).ravel(),
+                given,
+                np.asarray(self.inputs)[given],
+                used(self.tokens, self.token_count),
+            ]
+        )
+
+    def unpack(self, numbers: memoryview[float]) -> None:
+        self.clear()
+        evidence, self.weight = self.evidence, numbers[0]
+        classes, count, size = int(numbers[1]), int(numbers[2]), int(numbers[3])
+        evidence.reserve(classes)
+        evidence.count = 0
+        for term in range(count):
+            at = HEADER + term
+            evidence.open(int(numbers[at]), int(numbers[at + count]), numbers[at + 2 * count])
+            for c in range(classes):
+                evidence.table[c, term] = numbers[at + (3 + c) * count]
+        at = HEADER + (3 + classes) * count
+        for i in range(size):
+            self.put(int(numbers[at + i]), numbers[at + size + i])
+        self.token_count = int(numbers[4])
+        if self.token_count > 0:
+            self.tokens = grown(self.tokens, self.token_count)
+            fill(self.tokens, np.asarray(numbers)[at + 2 * size :])
+
+
+def token_hash(key: int) -> int:
+    return key >> 33
+
+
+def check_packed(packed: Any, c: int, fields: int, channels: int, classes: int) -> None:
+    """Refuse a stored example of class `c` that would be read out of bounds."""
+    weight, known, count, size, tokens = packed[:HEADER].tolist()
+    at = HEADER + (3 + int(known)) * int(count)
+    if (
+        0 < weight < 1e9
+        and c < known <= classes
+        and min(count, size, tokens) >= 0
+        and len(packed) == at + 2 * int(size) + int(tokens)
+    ):
+        lengths = [int(count)] * 2 + [at - HEADER - 2 * int(count), int(size), int(size)]
+        pieces = np.split(packed[HEADER:], np.cumsum(lengths))
+        ranges = [(-1, fields), (0, channels), (-1e200, 1e301), (0, fields), (-1e101, 1e120)]
+        pairs = zip(pieces, [*ranges, (0, 2**31)], strict=True)
+        if all([np.all((low <= piece) & (piece < high)) for piece, (low, high) in pairs]):  # noqa: C419
+            return
+    raise BadInput("a stored record that waits to train the weights is out of range")

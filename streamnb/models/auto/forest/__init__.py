@@ -1,0 +1,1 @@
+"""Small random trees that correct the naive sum where fields matter together."""

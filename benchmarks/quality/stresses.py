@@ -1,8 +1,7 @@
-"""NaiveBayes under what real streams add: junk fields, rare classes, drift, merges, corrections."""
+"""NaiveBayes under what real streams add: junk fields, rare classes, merges, corrections."""
 
 from __future__ import annotations
 
-import itertools
 import random
 import uuid
 from collections import Counter
@@ -39,6 +38,7 @@ EXTRAS: dict[str, Extra] = {
 
 def junk_fields(streams: dict[str, Rows]) -> None:
     heading("Added fields", "Added", "Accuracy, mean points", "Worst", "Log loss, mean", "Worst")
+    streams = {name: rows for name, rows in streams.items() if len(rows) > 1000}
     plain = {name: score(NaiveBayes(), rows) for name, rows in streams.items()}
     for title, extra in EXTRAS.items():
         points, losses = {}, {}
@@ -53,10 +53,10 @@ def junk_fields(streams: dict[str, Rows]) -> None:
         row(title, *accuracy, f"{fmean(losses.values()):+.1%}", f"{losses[high]:+.0%} ({high})")
 
 
-def thinned(rows: Rows, share: float) -> tuple[Rows, Any]:
+def thinned(rows: Rows, share: float, seed: int = 0) -> tuple[Rows, Any]:
     """The two commonest classes, the second cut down to this share, in a random order."""
     (common, count), (rare, _) = Counter(y for _, y in rows).most_common(2)
-    rng = random.Random(0)
+    rng = random.Random(seed)
     kept = rng.sample([r for r in rows if r[1] == rare], round(count * share / (1 - share)))
     kept += [r for r in rows if r[1] == common]
     return rng.sample(kept, len(kept)), rare
@@ -74,20 +74,6 @@ def rare_classes(names: list[str]) -> None:
             count = sum(y == rare for _, y in kept)
             cells.append(f"{summed / count:.2f} ({count})")
         row(name, *cells)
-
-
-def drift(names: list[str]) -> None:
-    columns = "Repeat the last label", "No half-life", "half_life=1000"
-    columns += "Labels 500 late, no half-life", "Late, half_life=1000"
-    heading("Drift: accuracy on streams whose labels come in runs", "Stream", *columns)
-    for name in names:
-        rows = read_stream(name)
-        labels = [y for _, y in rows]
-        repeats = fmean(a == b for a, b in itertools.pairwise(labels))
-        if repeats > 0.1 + sum((n / len(rows)) ** 2 for n in Counter(labels).values()):
-            runs = [(h, order) for order in ("prompt", "late") for h in (None, 1000)]
-            scores = [score(NaiveBayes(half_life=h), rows, order).accuracy for h, order in runs]
-            row(name, *[f"{value:.3f}" for value in (repeats, *scores)])
 
 
 def taught(rows: Rows) -> NaiveBayes:

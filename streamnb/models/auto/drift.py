@@ -18,6 +18,7 @@ from .tuning import (
     HANDICAP,
     KEPT_SKILL,
     MOST_LEAD,
+    SECOND_ALARM,
     SETTLING_RECORDS,
     SURPRISE,
     USUAL_RECORDS,
@@ -46,7 +47,7 @@ class Drift:
             self.excess = max(self.excess + min(beyond, SURPRISE), 0.0)
 
     def is_alarmed(self) -> bool:
-        return self.excess > ALARM
+        return self.excess > (SECOND_ALARM if self.challenger_leads() else ALARM)
 
     def compare(self, gain: float, run: float) -> None:
         """`gain` is how much less the challenger lost on the `run`th record of one label."""
@@ -69,7 +70,7 @@ class Drift:
         self.start_contest()
 
     def start_contest(self) -> None:
-        self.excess = self.lead = 0.0
+        self.excess = self.lead = self.usual = 0.0
         self.records, self.held = 0, {}
 
     def state(self) -> State:

@@ -234,8 +234,7 @@ class Generation:
                 raise BadInput(f"it has a view {show(name)}, which is unknown here")
             parts[name].restore(part_state)
         self.stack.views_mixer.restore(state["weights"])
-        if "corrections" in state:
-            self.stack.restore(state["corrections"])
+        self.stack.restore(state["corrections"])
         if "interleaver" in state:
             channels = len(self.stack.views_mixer.names)
             self.interleaver.restore(state["interleaver"], self.field_counts.fields, channels)

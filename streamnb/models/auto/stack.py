@@ -217,8 +217,10 @@ class Stack:
 
     def restore(self, state: State) -> None:
         self.mixer.restore(state["weights"])
-        self.token_weights.restore(state["tokens"])
-        self.forest.restore(state["forest"])
+        if "tokens" in state:
+            self.token_weights.restore(state["tokens"])
+        if "forest" in state:
+            self.forest.restore(state["forest"])
 
 
 @cython.boundscheck(False)

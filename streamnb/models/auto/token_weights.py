@@ -70,7 +70,7 @@ class TokenWeights:
     def gap(self, token: int, chosen: int, rival: int) -> float:
         row = token & (self.rows - 1)
         ahead = self.weights[row, chosen]
-        return ahead - self.weights[row, rival]
+        return float(ahead - self.weights[row, rival])
 
     @cython.boundscheck(False)
     def train(self, example: Example, errors: memoryview[float], mistake: float) -> None:

@@ -8,6 +8,7 @@ import numpy as np
 
 from ...models.auto.drift import Drift
 from ...models.auto.record import given_kind
+from ...models.auto.stack import CHANNELS
 from ...models.auto.tuning import TREES
 from ...stats.arrays import State
 
@@ -46,8 +47,15 @@ def auto_from_format_1(learned: State, settings: dict[str, Any]) -> State:
         mixer["poisson"][1:, 1][~np.array(is_count, bool)] = 0.0
         mixer["normal"][1:, 1][is_count] = 0.0
     del learned["pacer"], mixer["recent"], mixer["latest"]
+    # The second mix starts as the old model, and as settled, or a few labels would swing it.
+    behind = min(MISTAKES_BEHIND_A_WEIGHT, learned["examples"])
+    second_mix = {
+        name: np.array([[rule.first, behind, rule.first, behind]])
+        for name, rule in CHANNELS.items()
+    }
     settings["trees"] = TREES
     generation = {"classes": learned["classes"]["weights"], "parts": parts, "weights": mixer}
+    generation["corrections"] = {"weights": second_mix}
     return learned | {
         "tallies": tallies[1:],
         "drift": Drift().state(),

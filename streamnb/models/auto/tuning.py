@@ -133,10 +133,10 @@ EARLY_RECORDS, SAMPLED = 512, 8  # After the first records, one in eight is enou
 
 # Drift
 ALARM = 8.0  # Nats of loss beyond a guess's that start a challenger. A false one costs only time.
-SECOND_ALARM = 16.0  # The same to replace one that leads, where a false one costs what it learned.
+SECOND_ALARM = 12.0  # The same to replace one that leads, where a false one costs what it learned.
 ALARM_MARGIN = 0.1  # Nats forgiven for each record, so that unpredictable labels raise no alarm.
-KEPT_SKILL = 0.3  # Of its usual edge over guessing. A model that keeps less is in trouble.
-USUAL_RECORDS = 500.0  # Over which that edge is measured: longer than an alarm takes.
+KEPT_SKILL = 0.4  # Of its usual edge over guessing. A model that keeps less is in trouble.
+USUAL_RECORDS = 200.0  # Over which that edge is measured: longer than an alarm takes.
 SURPRISE = 3.0  # The most nats that one record counts for, in the alarm or in the contest.
 COUNTED_RUN = 3  # Records of one label in a row that may favour the challenger, as a batch would.
 WINNING_LEAD, MOST_LEAD = 10.0, 45.0  # Nats: more than one run can give, and soon lost again.

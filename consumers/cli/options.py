@@ -96,6 +96,9 @@ OPTIONS = {
     "max_tokens": option(
         "--max-tokens", type=int, metavar="N", help="Auto: keep at most this many words and values."
     ),
+    "trees": option(
+        "--trees", type=int, metavar="N", help="Auto: small trees that correct it; 0 for none."
+    ),
     "fields": option(
         "--field",
         "--fields",

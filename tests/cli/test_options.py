@@ -130,6 +130,7 @@ def test_lists_add_up_and_an_empty_id_turns_ids_off(run):
         ("--smoothing", "smoothing", "dirichlet", "dirichlet"),
         ("--true-threshold", "true_threshold", "2", 2),
         ("--max-tokens", "max_tokens", "50000", 50000),
+        ("--trees", "trees", "0", 0),
         ("--field", "fields", "zip=category", {"zip": "category"}),
         ("--priors", "priors", "uniform", "uniform"),
     ],

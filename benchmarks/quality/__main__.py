@@ -9,7 +9,7 @@ import sys
 from collections.abc import Callable
 
 from ..streams import FOLDER, Rows, stream_names
-from . import changes, chargebacks, comparison, cost, padding, steadiness, stresses
+from . import changes, chargebacks, comparison, cost, padding, payments, steadiness, stresses
 from .corpus import public, stream
 
 SEEDS = range(3)
@@ -25,6 +25,7 @@ SECTIONS: dict[str, Callable[[], None]] = {
     "orders": lambda: comparison.in_each_order(SEEDS),
     "steadiness": lambda: steadiness.report(SEEDS),
     "chargebacks": lambda: chargebacks.report(SEEDS),
+    "payments": payments.report,
     "changes": lambda: changes.report(streams(stream_names()), SEEDS),
     "padding": lambda: padding.report(streams(public(text=True)), SEEDS),
     "junk": lambda: stresses.junk_fields(streams(stream_names())),

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-import random
 import runpy
+from datetime import timedelta
 from pathlib import Path
 
 import numpy as np
@@ -14,29 +14,26 @@ from streamnb import Engine, NaiveBayes
 from ..tables import heading, row
 
 EXAMPLE = runpy.run_path(str(Path(__file__).parents[2] / "examples" / "fraud_log.py"))
-DAY, START = 86_400, 1_800_000_000
+DAY, WEEK = 86_400, timedelta(days=7)
 WELL_FILLED = 100  # Payments in a tenth. With fewer, chance alone misses by 0.1 too often.
 
 
 def replayed(weekly: bool, seed: int) -> tuple[float, float]:
     """The average precision, and the largest gap between a tenth's claim and its share of fraud."""
-    rng, count, days = random.Random(seed), EXAMPLE["PAYMENTS"], EXAMPLE["DAYS"]
     events, frauds = [], set()
-    for number in range(count):
-        at, is_fraud = number * days * DAY / count, rng.random() < EXAMPLE["FRAUD_SHARE"]
-        events.append((at, number, EXAMPLE["payment"](rng, is_fraud)))
-        if is_fraud:
-            frauds.add(number)
-            at += rng.uniform(1, 10) * DAY
-            events.append(
-                (at - at % (7 * DAY) + 7 * DAY if weekly else at, number, {"label": "fraud"})
-            )
-    engine = Engine(NaiveBayes(), default_label="fine", label_wait=14 * DAY)
+    for payment in EXAMPLE["made_up"](seed):
+        at, reported = payment.pop("at"), payment.pop("reported")
+        events.append((at, payment))
+        if reported is not None:
+            frauds.add(payment["id"])
+            reported += WEEK - (reported - EXAMPLE["START"]) % WEEK if weekly else timedelta(0)
+            events.append((reported, {"id": payment["id"], "label": "fraud"}))
+    engine = Engine(NaiveBayes(), time="at", default_label="fine", label_wait=14 * DAY)
     scored = []
-    for at, number, fields in sorted(events, key=lambda event: event[0]):
-        outcome = engine.process({"id": number, **fields}, time=START + at)
+    for at, fields in sorted(events, key=lambda event: event[0]):
+        outcome = engine.process({"at": at, **fields})
         if "label" not in fields and outcome.prediction is not None:
-            scored.append((outcome.probabilities["fraud"], number in frauds))
+            scored.append((outcome.probabilities["fraud"], fields["id"] in frauds))
     claimed, truth = np.array(scored).T
     tenths = np.minimum(claimed * 10, 9).astype(int)
     sizes, gaps = np.bincount(tenths), np.bincount(tenths, claimed - truth)

@@ -21,7 +21,7 @@ from streamnb.models import DEFAULT_MODEL, MODELS, Model
 from .kinds import Duration, Items, Pairs
 from .terminal import warn
 
-FIELD_KINDS = ("category", "text", "count", "gaussian", "ignored")
+FIELD_KINDS = ("category", "entity", "text", "count", "gaussian", "ignored")
 SMOOTHINGS = ("laplace", "jelinek-mercer", "dirichlet", "absolute")
 
 
@@ -95,6 +95,9 @@ OPTIONS = {
     ),
     "max_tokens": option(
         "--max-tokens", type=int, metavar="N", help="Auto: keep at most this many words and values."
+    ),
+    "max_entities": option(
+        "--max-entities", type=int, metavar="N", help="Auto: keep the history of at most this many."
     ),
     "trees": option(
         "--trees", type=int, metavar="N", help="Auto: small trees that correct it; 0 for none."

@@ -118,6 +118,15 @@ class Engine:
             # From the record as it was just read, which includes its time.
             return self.learner.explanation(outcome.prediction if label is None else label, versus)
 
+    def explain_past(
+        self, features: Any, context: bytes | None, label: str, versus: str | None = None
+    ) -> Explanation:
+        """Of an `Outcome` or a `Scored`: by the model as it is, and the history as it was."""
+        with self.lock, self.learner.steps.lock:
+            self.learner.refresh()
+            self.learner.read_waiting(features, context)
+            return self.learner.explanation(label, versus)
+
     def _repr_html_(self) -> str:
         return self.model._repr_html_()
 
@@ -209,8 +218,7 @@ class Engine:
     def waiting_since(self) -> float:
         """The stream time at which the oldest waiting event came, or infinity if none waits."""
         with self.lock:
-            oldest = self.life.table.waiting.oldest()
-            return math.inf if oldest is None else oldest.since
+            return self.life.waiting_since()
 
     @property
     def latest_time(self) -> float:

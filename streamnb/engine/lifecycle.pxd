@@ -1,4 +1,5 @@
 cimport cython
+from libc.math cimport INFINITY as inf
 
 from ..models.stepwise cimport Stepwise
 from .clock cimport Clock
@@ -39,6 +40,8 @@ cdef class LifeCycle:
     cdef void learn_event(self, Record record, label, Forecast forecast, bint is_read)
     @cython.locals(weight=double, forecast=Forecast)
     cdef void learn_kept(self, Kept event, label)
+    cdef void keep_order(self, double since)
+    cdef double waiting_since(self) except? -1
     cdef void keep(self, Kept event)
     @cython.locals(scored=Scored)
     cdef void score(

@@ -24,6 +24,8 @@ from .values import without_point
 from .watch import LabelWatch
 
 if not cython.compiled:
+    from math import inf
+
     from .kept import new_kept
 
 # No one record pays for a whole table that falls due at once: the next ones carry on.
@@ -60,6 +62,9 @@ class LifeCycle:
         if is_news:
             self.watch.judge(self.clock.now, self.clock.wait)
             self.expire()
+            if self.learner.steps.first_turn < inf:
+                has_default = self.default_label is not None
+                self.learner.steps.catch_up(self.waiting_since() if has_default else inf)
             if self.table.is_overfull():
                 self.counts.forgotten += self.table.forget_labelled()
                 self.counts.unsampled += self.table.thin()
@@ -154,6 +159,7 @@ class LifeCycle:
     def learn_event(self, record: Record, label: Any, forecast: Forecast, is_read: bool) -> None:
         if not is_read:
             self.learner.read_event(record, forecast.context)
+        self.keep_order(self.clock.now)
         self.learner.learn(label, record.weight)
         self.counts.labelled += 1
         self.score(forecast, record.id, label, None, record.features, record.weight, self.clock.now)
@@ -171,8 +177,19 @@ class LifeCycle:
             except BadInput:
                 self.counts.uncorrected += 1
             self.learner.read_waiting(features, forecast.context)
+        if event.label is None:
+            self.keep_order(event.since)
         self.learner.learn(label, weight)
         self.score(forecast, event.id, label, event.label, features, weight, event.since)
+
+    def keep_order(self, since: float) -> None:
+        """A label that overtakes the defaults of older events does not train ahead of them."""
+        if self.default_label is not None and self.waiting_since() < since:
+            self.learner.steps.defer(since)
+
+    def waiting_since(self) -> float:
+        oldest = self.table.waiting.oldest()
+        return inf if oldest is None else oldest.since
 
     def keep(self, event: Kept) -> None:
         """An event with a label was learned just now, and waits again in case of a correction."""
@@ -237,6 +254,7 @@ class LifeCycle:
         return dropped
 
     def learn_default(self, event: Kept) -> None:
+        self.learner.steps.catch_up(event.since)
         try:
             self.learner.refresh()
             label = self.learner.class_named(without_point(self.default_label or ""))

@@ -182,6 +182,10 @@ class Core(Stepwise):
             self.merge_statistics(other, fields, classes, factor)
             self.examples += other.examples
 
+    def given_fields(self) -> list[Any]:
+        """Those that came in records, and were not worked out from them."""
+        return list(self.fields.names)
+
     def merge_fields(self, names: list[Any]) -> None:
         self.fields.extend(names)
 

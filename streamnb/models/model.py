@@ -313,7 +313,7 @@ class Model(Classifier):
                     raise naming.mismatch(given, known)
 
     def _known_names(self) -> Sequence[Any]:
-        return self.core.fields.names
+        return self.core.given_fields()
 
     def _given_names(self, X: Any, rows: Rows) -> Sequence[Any]:
         """The names of which the model should know at least one."""
@@ -408,9 +408,8 @@ class Model(Classifier):
     def field_names(self) -> list[Any]:
         """The fields that it uses. A model that counts tokens has none."""
         core = core_of(self)
-        kinds = core.settings.get("fields") or {}
         with core.lock:
-            return [name for name in core.fields.names if kinds.get(name) != "ignored"]
+            return core.given_fields()
 
     def knows(self, name: Any) -> bool:
         """Whether it has learned a field of this name or, if it counts tokens, this token.

@@ -8,6 +8,7 @@ cdef class Stepwise:
     cdef readonly long long examples, clock
     cdef double[::1] probabilities
     cdef bint keeps_history
+    cdef double first_turn
 
     cdef list labels(self)
     cdef int check_label(self, label) except -1
@@ -17,6 +18,8 @@ cdef class Stepwise:
     cdef Py_ssize_t predict(self) except -2
     cdef bytes context(self)
     cdef int observe(self) except -1
+    cdef int defer(self, double moment) except -1
+    cdef int catch_up(self, double moment) except -1
     cdef void learn(self, y, double w)
     cdef void unlearn(self, y, double w, long long age)
 

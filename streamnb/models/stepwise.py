@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from typing import Any
 
 import cython
@@ -32,6 +33,7 @@ class Stepwise:
         if not cython.compiled:
             self.lock = threading.Lock()
         self.keeps_history = False
+        self.first_turn = math.inf
 
     def labels(self) -> list[Any]:
         """The model's own list of its classes, in the order of `probabilities`."""
@@ -65,6 +67,12 @@ class Stepwise:
 
     def observe(self) -> None:
         """Add the event to its entities' history, unless learning it has done so."""
+
+    def defer(self, moment: float) -> None:
+        """The label overtakes older events'. What depends on the order waits for `catch_up`."""
+
+    def catch_up(self, moment: float) -> None:
+        """No event before this moment lacks its label. `first_turn` is the earliest that waits."""
 
     def learn(self, y: Any, w: float) -> None:
         """Learn the record, or refuse it and change nothing. `w` has passed `row_weight`."""

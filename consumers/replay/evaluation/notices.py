@@ -33,7 +33,7 @@ def notices_on(recorder: Recorder, ignored: set[str]) -> Iterator[str]:
     sampled = [seen.sample for seen in recorder.classes if len(seen.sample) >= 10]
     columns: dict[Any, list[tuple[Any, int]]] = defaultdict(list)
     for label, sample in enumerate(sampled):
-        for features in sample:
+        for features, _ in sample:
             for name, value in features.items():
                 if name not in ignored:
                     columns[name].append((tuple(value) if type(value) is list else value, label))

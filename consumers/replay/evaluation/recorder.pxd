@@ -38,4 +38,4 @@ cdef class Recorder:
     cdef void enter(self, Scored scored, Py_ssize_t label, long long guess, int sign)
     cpdef void take_down(self, Scored scored, Py_ssize_t label, long long guess, int sign)
     cdef Py_ssize_t number(self, str name) except -1
-    cdef int sample(self, Seen seen, dict features) except -1
+    cdef int sample(self, Seen seen, dict features, bytes context) except -1

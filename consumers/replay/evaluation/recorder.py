@@ -94,7 +94,7 @@ class Recorder:
         seen = self.classes[label]
         seen.labels += 1
         if seen.labels >= seen.next_sampled:
-            self.sample(seen, scored.features)
+            self.sample(seen, scored.features, scored.context)
         if self.listener is not None:
             self.listener(scored)
 
@@ -149,9 +149,9 @@ class Recorder:
         if number < CANDIDATES if positive is None else name == without_point(positive):
             self.totals.focus.append(number)
 
-    def sample(self, seen: Seen, features: dict[Any, Any]) -> None:
+    def sample(self, seen: Seen, features: dict[Any, Any], context: bytes | None) -> None:
         """Keeps an even sample of each class, by skipping ever further."""
-        seen.sample.append(features)
+        seen.sample.append((features, context))
         room = min(SAMPLE_SIZE, SAMPLE_FIELDS // (len(features) + 1)) // len(self.classes)
         if len(seen.sample) > max(room, 20):
             seen.sample = seen.sample[::2]
@@ -177,4 +177,4 @@ class Seen:
         self.weight = 0.0
         self.labels = self.next_sampled = 0
         self.stride = 1
-        self.sample: list[dict[Any, Any]] = []
+        self.sample: list[tuple[dict[Any, Any], bytes | None]] = []

@@ -10,7 +10,6 @@ from typing import Any, NamedTuple
 from streamnb import Engine
 from streamnb.engine.learner import name_of
 from streamnb.errors import BadInput
-from streamnb.models import Model
 
 from ..evaluation.recorder import Seen
 
@@ -24,12 +23,14 @@ MOST_EVIDENCE = 10.0
 class Importance(NamedTuple):
     fields: list[tuple[str, float]]  # mean log odds for the true class against its closest rival
     words: dict[str, list[str]]  # by class
+    entities: list[str]
 
 
 def importance(engine: Engine, classes: list[Seen]) -> Importance:
     # The sample has neither the weights nor the ages that unlearning would then need.
     can_undo = engine.settings.weight is None and engine.model.half_life is None
     model = copy.deepcopy(engine.model)
+    copied = Engine(model)
     labels = {name_of(label): label for label in model.classes_}
     sampled = [seen for seen in classes if seen.name in labels and seen.sample]
     fields: dict[str, float] = defaultdict(float)
@@ -37,8 +38,9 @@ def importance(engine: Engine, classes: list[Seen]) -> Importance:
     for seen in sorted(sampled, key=lambda seen: seen.name):
         strength: dict[str, float] = defaultdict(float)
         uses: Counter[str] = Counter()
-        for features in seen.sample:
-            for term, share in shares_of(model, features, labels[seen.name], can_undo).items():
+        for features, context in seen.sample:
+            shares = shares_of(copied, features, context, labels[seen.name], can_undo)
+            for term, share in shares.items():
                 field, word = split_term(term, features, model.kind)
                 if field is not None:
                     fields[field] += share / len(seen.sample) / len(sampled)
@@ -53,24 +55,25 @@ def importance(engine: Engine, classes: list[Seen]) -> Importance:
         )
         if ranked:
             words[seen.name] = [word for _, word in ranked[:WORDS]]
-    return Importance(sorted(fields.items(), key=lambda entry: -entry[1])[:FIELDS], words)
+    strongest = sorted(fields.items(), key=lambda entry: -entry[1])[:FIELDS]
+    return Importance(strongest, words, engine.model.describe().get("entities", []))
 
 
 def shares_of(
-    model: Model, features: dict[Any, Any], label: Any, can_undo: bool
+    engine: Engine, features: dict[Any, Any], context: bytes | None, label: Any, can_undo: bool
 ) -> dict[Any, float]:
     """Without the record itself, or a field that is unique to each would seem to tell the most."""
     try:
         if can_undo:
-            model.unlearn_one(features, label)
+            engine.model.unlearn_one(features, label)
             try:
-                shares = model.explain_one(features, label).shares
+                shares = engine.explain_past(features, context, name_of(label)).shares
             finally:
-                model.learn_one(features, label)
+                engine.model.learn_one(features, label)
         else:
-            shares = model.explain_one(features, label).shares
+            shares = engine.explain_past(features, context, name_of(label)).shares
     except BadInput:
-        return shares_of(model, features, label, False) if can_undo else {}
+        return shares_of(engine, features, context, label, False) if can_undo else {}
     return {term: max(-MOST_EVIDENCE, min(share, MOST_EVIDENCE)) for term, share in shares.items()}
 
 

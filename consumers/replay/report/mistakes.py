@@ -7,7 +7,6 @@ from typing import Any, NamedTuple
 
 from streamnb import Engine
 from streamnb.engine import Outcome, Scored
-from streamnb.engine.learner import name_of
 from streamnb.errors import BadInput
 
 from ..batch import Process
@@ -79,16 +78,17 @@ class Mistakes:
         if any(kept.label == label and kept.features == features for kept in self.heap):
             return
         self.count += 1
-        reasons = self.reasons(features, prediction, label)
+        reasons = self.reasons(forecast)
         found = (forecast.id, label, prediction, probabilities[prediction], features, reasons)
         push = heapq.heappushpop if len(self.heap) == KEPT else heapq.heappush
         push(self.heap, Mistake(odds, self.count, *found, is_late))
 
-    def reasons(self, features: Any, prediction: str, label: str) -> list[tuple[Any, float]]:
-        labels = {name_of(each): each for each in self.engine.model.classes_}
+    def reasons(self, past: Any) -> list[tuple[Any, float]]:
         try:
-            found = self.engine.model.explain_one(features, labels[prediction], labels[label])
-        except (BadInput, KeyError):  # A correction has since removed one of the classes.
+            found = self.engine.explain_past(
+                past.features, past.context, past.prediction, past.label
+            )
+        except BadInput:  # A correction has since removed one of the classes.
             return []
         return [(term, share) for term, share in found.shares.items() if share > 0][:REASONS]
 

@@ -35,6 +35,7 @@ class NaiveBayes(Model):
     kind = "auto"
     fields: dict[Any, str] | None
     max_tokens: int
+    max_entities: int
     trees: int
 
     def __init__(
@@ -44,14 +45,23 @@ class NaiveBayes(Model):
         priors: Priors = "learned",
         half_life: float | None = None,
         max_tokens: int = 1_000_000,
+        max_entities: int = 1_000_000,
         trees: int = TREES,
     ) -> None:
         max_tokens = int(number("max_tokens", max_tokens, 100, 1e8))
         if number("trees", trees, 0, MAX_TREES) % 1:
             raise BadInput(f"trees is {show(trees)}: give a whole number")
+        max_entities = int(number("max_entities", max_entities, 100, 1e8))
         kinds = checked_kinds(fields)
         Model.__init__(
-            self, AutoCore, priors, half_life, fields=kinds, max_tokens=max_tokens, trees=int(trees)
+            self,
+            AutoCore,
+            priors,
+            half_life,
+            fields=kinds,
+            max_tokens=max_tokens,
+            max_entities=max_entities,
+            trees=int(trees),
         )
 
 

@@ -1,16 +1,22 @@
 cimport cython
+from libc.math cimport NAN as nan
 
 from ..batch.table cimport Table
 from ..core cimport Core
 from .drift cimport Drift
 from .generation cimport Generation
-from .record cimport BY_VALUE, IGNORED, Record
+from .history.history cimport History
+from .record cimport AS_CATEGORY, BY_VALUE, IGNORED, Record
 
 
 cdef class AutoCore(Core):
     cdef readonly long long unusable_values, cut_texts, dropped_fields
     cdef dict given_kinds
     cdef Record record
+    cdef History history
+    cdef object turns
+    cdef double turn
+    cdef long long records
     cdef Generation current, challenger
     cdef Drift drift
     cdef list trained
@@ -20,6 +26,14 @@ cdef class AutoCore(Core):
     cdef inline Generation leader(self)
     @cython.final
     cdef inline double prior_shift(self, Generation leader, Py_ssize_t c) except? -1
+    cdef int show_history(self, bint is_shown) except -1
+    cdef int admit_unknown(self) except -1
+    cdef int start(self) except -1
+    @cython.locals(c=Py_ssize_t, weight=double)
+    cdef take_turn(self, turn)
+    cdef int wait_for_turn(self, Py_ssize_t c, double w) except -1
+    cdef int train_generations(self, Py_ssize_t c, double w) except -1
+    cdef int derive(self) except -1
     cdef int look_up(self) except -1
     cdef int end_contest(self) except -1
     cdef int kind_for(self, name) except -1
@@ -29,6 +43,12 @@ cdef class AutoCore(Core):
 
     cdef int read(self, x) except -1
     cdef int read_row(self, Table table, Py_ssize_t i) except -1
+    cdef int set_time(self, double seconds, double utc_offset) except -1
+    cdef int recall(self, bytes context, bint is_observed) except -1
+    cdef bytes context(self)
+    cdef int defer(self, double moment) except -1
+    cdef int catch_up(self, double moment) except -1
+    cdef int observe(self) except -1
     cdef int check_numbers(self, Table table) except -1
     cdef int check_columns(self, Table table) except -1
     cdef Py_ssize_t prepare(self) except -1

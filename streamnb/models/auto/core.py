@@ -15,11 +15,16 @@ from ..core import PRIOR, Core, never_learned
 from .description import Description
 from .drift import Drift
 from .generation import Generation
+from .history.history import History
+from .history.names import holds_label, in_full, is_derived, shares_in_words
 from .record import KINDS, Record, given_kind
 from .term_counts import TermCounts
+from .turns import Turn, Turns, in_order
 
 if not cython.compiled:
-    from .record import BY_VALUE, IGNORED
+    from math import nan
+
+    from .record import AS_CATEGORY, BY_VALUE, IGNORED
 
 FIELD_BUDGET = 4096
 
@@ -35,6 +40,11 @@ class AutoCore(Core):
         Core.__init__(self, settings)
         self.given_kinds = {name: KINDS[kind] for name, kind in (settings["fields"] or {}).items()}
         self.record = Record(self.fields)
+        self.history = History(settings, self.classes)
+        self.keeps_history = True
+        self.turns = Turns()
+        self.turn = nan
+        self.records = 0
         self.current = Generation(settings)
         self.challenger: Generation | None = None
         self.drift = Drift()
@@ -57,15 +67,84 @@ class AutoCore(Core):
 
     def read(self, x: Any) -> None:
         self.record.read({"text": x} if isinstance(x, str) else x)
+        self.start()
 
     def read_row(self, table: Table, i: int) -> None:
         self.record.read_row(table, i)
+        self.start()
+
+    def start(self) -> None:
+        self.is_scored &= not self.history.start()
+        self.turn = nan
+
+    def defer(self, moment: float) -> None:
+        self.turn = moment
+        self.show_history(False)
+
+    def show_history(self, is_shown: bool) -> None:
+        self.history.is_shown = is_shown
+        self.history.derive(self.record)
+        self.look_up()
+
+    def catch_up(self, moment: float) -> None:
+        while self.first_turn <= moment and self.turns.count > 0:
+            self.take_turn(self.turns.take_first())
+            self.first_turn = self.turns.first_moment()
+
+    def take_turn(self, turn: Turn) -> None:
+        """Train on the record as if it were new: with it out of the counts meanwhile."""
+        c = self.classes.find(turn.label)
+        weight = turn.weight * self.unit_at(min(turn.clock, self.clock))
+        if c < 0 or weight < 1e-100 * self.unit:
+            return
+        self.read(dict(zip(turn.names, turn.values, strict=True)))
+        self.recall(turn.context, True)
+        self.show_history(False)
+        since = self.records - turn.serial
+        holders = [each for each in self.generations() if each.has_counted(since)]
+        for generation in holders:
+            cython.cast(Generation, generation).unlearn(self.record, c, weight, self.unit)
+        self.show_history(True)
+        self.train(c, turn.weight)
+        self.admit_unknown()
+        for generation in holders:
+            cython.cast(Generation, generation).learn(self.record, c, weight, self.unit)
+        self.is_scored = False
+
+    def wait_for_turn(self, c: int, w: float) -> None:
+        record = self.record
+        about = self.classes.labels[c], self.history.context.pack(), *in_order(record.as_given())
+        self.turns.add(Turn(self.turn, self.records, self.clock, w, record.fingerprint(), *about))
+        self.first_turn = self.turns.first_moment()
+
+    def set_time(self, seconds: float, utc_offset: float) -> None:
+        self.history.time, self.history.local_time = seconds, seconds + utc_offset
+        self.is_scored = False
+
+    def recall(self, context: bytes, is_observed: bool) -> None:
+        self.history.recalled, self.history.is_observed = context, is_observed
+        self.is_scored = False
+
+    def context(self) -> bytes | None:
+        self.derive()
+        return self.history.context.pack()
+
+    def observe(self) -> None:
+        if not self.history.is_observed:
+            self.derive()
+            self.history.observe(self.record)
+            self.is_scored = False
 
     def check_numbers(self, table: Table) -> None:
         """A number that is of no use is passed over."""
 
     def check_columns(self, table: Table) -> None:
         """A field that there is no room for takes the place of a rare one."""
+
+    def derive(self) -> None:
+        """Once for each reading of a record, unless the last one's result still holds."""
+        if not self.history.is_derived and not (self.is_scored and self.record.is_parsed):
+            self.history.derive(self.record)
 
     def look_up(self) -> None:
         self.is_scored = False
@@ -76,6 +155,7 @@ class AutoCore(Core):
 
     def prepare(self) -> int:
         if not (self.is_scored and self.record.is_parsed):
+            self.derive()
             self.look_up()
             self.current.score(self.record, self.unit)
             if self.challenger is not None:
@@ -100,11 +180,15 @@ class AutoCore(Core):
         shares = leader.shares(self.record, self.fields.names, chosen, rival, self.unit)
         shift = self.prior_shift(leader, chosen) - self.prior_shift(leader, rival)
         shares[PRIOR] = shares.get(PRIOR, 0.0) + shift
-        return shares
+        return shares_in_words(shares)
 
     def train(self, c: int, w: float) -> None:
-        """While a challenger leads, the old weights and trees stay as they were."""
         self.prepare()
+        if self.turn != self.turn:
+            self.train_generations(c, w)
+
+    def train_generations(self, c: int, w: float) -> None:
+        """While a challenger leads, the old weights and trees stay as they were."""
         place = c if c >= 0 else self.classes.count
         youngest = self.current
         if self.challenger is not None:
@@ -123,9 +207,7 @@ class AutoCore(Core):
         self.current.field_counts.records += 1
         if self.challenger is not None:
             self.challenger.field_counts.records += 1
-        if record.unknown and self.admit(record.unknown, True):
-            record.find_fields()
-            self.look_up()
+        self.admit_unknown()
         self.is_scored = False
         self.current.learn(record, c, weight, self.unit)
         if self.challenger is not None:
@@ -138,6 +220,10 @@ class AutoCore(Core):
             self.challenger = Generation(self.settings)
             self.resize()
         record.note_text()
+        if self.turn == self.turn:
+            self.wait_for_turn(c, weight / self.unit)
+        self.records += 1
+        self.history.learn(record, c)
         self.unusable_values += record.unusable + record.unread
         self.cut_texts += record.cut
 
@@ -147,13 +233,22 @@ class AutoCore(Core):
 
     def remove_row(self, c: int, weight: float, last: bool) -> None:
         """Only while nothing was dropped can the counts show that a record was never learned."""
-        self.look_up()
+        self.history.forget_context()
+        self.show_history(True)
+        label = self.classes.labels[c]
+        is_waiting = self.turns.count > 0 and self.turns.holds(label, self.record.fingerprint())
+        if is_waiting:
+            self.show_history(False)
         nothing_dropped = self.current.term_counts.table.dropped == 0
         if nothing_dropped and self.dropped_fields == 0 and self.drift.changes == 0:
             for name in self.record.unknown:
-                if self.kind_for(name) != IGNORED:
+                if self.kind_for(name) != IGNORED and not is_derived(name):
                     raise never_learned(f"no record had field {show(name)}")
             self.current.check_learned(self.record, c, weight)
+        self.history.unlearn(self.record, c)
+        if is_waiting:
+            self.turns.withdraw(label, self.record.fingerprint())
+        self.first_turn = self.turns.first_moment()
         if self.drift.changes == 0 or self.current.may_hold(self.record, c, weight):
             self.current.unlearn(self.record, c, weight, self.unit)
         self.trained = [self.current]
@@ -165,6 +260,8 @@ class AutoCore(Core):
                 self.drift.withdraw()
                 if self.drift.is_decided():
                     self.end_contest()
+        if is_waiting:
+            self.trained = []
 
     def untrain(self, c: int, w: float) -> None:
         self.prepare()
@@ -175,7 +272,12 @@ class AutoCore(Core):
         self.is_scored = False
 
     def kind_for(self, name: Any) -> int:
-        return given_kind(name, self.given_kinds) or BY_VALUE
+        return AS_CATEGORY if holds_label(name) else given_kind(name, self.given_kinds) or BY_VALUE
+
+    def admit_unknown(self) -> None:
+        if self.record.unknown and self.admit(self.record.unknown, True):
+            self.record.find_fields()
+            self.look_up()
 
     def admit(self, names: list[Any], evict: bool) -> bool:
         """Give fields a place, if need be that of a rare one. False if none is wanted."""
@@ -208,23 +310,30 @@ class AutoCore(Core):
 
     def name_field(self, f: int) -> None:
         self.record.kinds[f] = self.kind_for(self.fields.names[f])
+        self.record.is_derived[f] = is_derived(self.fields.names[f])
         self.record.terms.seed(f, self.fields.names[f])
 
     def resize(self) -> None:
         Core.resize(self)
         self.is_scored = False
         self.record.reserve(self.fields.count)
+        if self.history.class_count != self.classes.count:
+            self.history.lay_out()
         for generation in self.generations():
             generation.reserve(self.fields.count, self.classes.count)
 
     def drop_class(self, c: int) -> None:
         for generation in self.generations():
             generation.drop_class(c)
+        self.history.drop_class(c)
         self.resize()
 
     def fade(self, factor: float) -> None:
         for generation in self.generations():
             generation.fade(factor)
+
+    def given_fields(self) -> list[Any]:
+        return [name for name in self.fields.names if not is_derived(name)]
 
     def merge_fields(self, names: list[Any]) -> None:
         self.admit([name for name in names if self.fields.find(name) < 0], False)
@@ -240,6 +349,7 @@ class AutoCore(Core):
         for theirs in range(len(fields)):
             if fields[theirs] >= 0:
                 self.record.textual[fields[theirs]] |= source.record.textual[theirs]
+        self.history.merge(source.history, classes)
         self.unusable_values += source.unusable_values
         self.cut_texts += source.cut_texts
         self.dropped_fields += source.dropped_fields
@@ -249,6 +359,9 @@ class AutoCore(Core):
         return {
             "tallies": np.array(tallies, np.int64),
             "textual": used(self.record.textual, self.fields.count).copy(),
+            "history": self.history.state(),
+            "turns": self.turns.state(),
+            "records": np.array([self.records], np.int64),
             "drift": self.drift.state(),
             "generations": [generation.state() for generation in self.generations()],
         }
@@ -257,6 +370,11 @@ class AutoCore(Core):
         tallies = stored(state, "tallies", np.int64, (3,)).tolist()
         self.unusable_values, self.cut_texts, self.dropped_fields = tallies
         fill(self.record.textual, stored(state, "textual", np.uint8, (self.fields.count,)))
+        if "history" in state:
+            self.history.restore(state["history"])
+            self.turns.restore(state["turns"])
+            self.first_turn = self.turns.first_moment()
+            self.records = stored(state, "records", np.int64, (1,), 0, 2**62).item()
         self.drift.restore(state["drift"])
         if len(state["generations"]) not in (1, 2):
             raise BadInput("the stored generations are not one or two")
@@ -270,10 +388,12 @@ class AutoCore(Core):
 
     def describe(self) -> dict[str, Any]:
         leader = self.leader()
-        description = Description(self.fields.names, self.classes.labels)
+        description = Description(
+            [in_full(name) for name in self.fields.names], self.classes.labels
+        )
         for view in leader.views:
             view.describe(description)
-        given = {code: [name] for name, code in KINDS.items()}
+        given = {code: [name] for name, code in KINDS.items() if name != "entity"}
         fields = {
             description.names[f]: {
                 "kinds": given.get(self.record.kinds[f], description.kinds[f]).copy(),
@@ -284,6 +404,7 @@ class AutoCore(Core):
         }
         return {
             "fields": fields,
+            "entities": [str(name) for name in self.history.entity_fields()],
             "vocabulary": len(leader.term_counts.live_slots()[0]),
             "telling": description.ranked_values(),
             "corrections": leader.stack.mixer.trained_weights(-1),
@@ -293,5 +414,6 @@ class AutoCore(Core):
                 "ends of long texts": self.cut_texts,
                 "rare tokens": leader.term_counts.table.dropped,
                 "rare fields": self.dropped_fields,
+                "entities": self.history.entities.dropped,
             },
         }

@@ -150,6 +150,9 @@ class Generation:
         if self.term_counts.table.dropped == 0:
             self.term_counts.check_learned(record, c, weight)
 
+    def has_counted(self, records_ago: int) -> bool:
+        return self.field_counts.records >= records_ago
+
     def may_hold(self, record: Record, c: int, weight: float) -> bool:
         """False if the counts show that the record came before this generation began."""
         try:

@@ -1,5 +1,5 @@
 cimport cython
-from libc.math cimport fabs
+from libc.math cimport NAN as nan, fabs
 from libc.stdint cimport uint64_t
 
 from ...stats.hashing cimport is_whole, key_of, mixed
@@ -10,9 +10,11 @@ from .terms cimport GROUPS, OF_CATEGORIES, OF_TRIPLES, Terms
 
 cdef enum:
     BY_VALUE, AS_CATEGORY, AS_TEXT, AS_COUNT, AS_GAUSSIAN, IGNORED
+cdef enum:
+    UNMARKED, EPOCH, DATE, NO_CATEGORY
 
 cdef Py_ssize_t MAX_NAME_CHARACTERS, MAX_CATEGORY_CHARACTERS, MAX_TEXT_CHARACTERS
-cdef object IN_AMOUNTS
+cdef object IN_AMOUNTS, EXACT
 
 
 @cython.final
@@ -20,12 +22,11 @@ cdef class Record:
     cdef readonly Row present, numbers, counts
     cdef readonly Terms terms
     cdef Fields fields
-    cdef unsigned char[::1] kinds, textual
-    cdef object names
-    cdef list values, unknown
+    cdef unsigned char[::1] kinds, textual, is_derived, marks
+    cdef list names, values, unknown
     cdef int[::1] slots
-    cdef double[::1] amounts
-    cdef Py_ssize_t size, unusable, unread, cut
+    cdef double[::1] amounts, seconds
+    cdef Py_ssize_t given, given_unknown, size, unusable, unread, cut
     cdef bint is_parsed, has_codes
 
     cdef int reserve(self, Py_ssize_t fields) except -1
@@ -33,13 +34,18 @@ cdef class Record:
     cdef int read_row(self, Table table, Py_ssize_t i) except -1
     @cython.locals(same=bint, position=Py_ssize_t)
     cdef bint collect(self, dict record, bint is_flat) except -1
-    cdef inline int start(self, names, Py_ssize_t size) except -1
+    cdef inline int start(self, Py_ssize_t given) except -1
+    cdef int grow(self, Py_ssize_t size) except -1
+    @cython.locals(is_same=bint)
     cdef inline bint put(self, Py_ssize_t position, name, value) except -1
     cdef int drop_bad_names(self) except -1
-    @cython.locals(position=Py_ssize_t)
+    cdef int drop_derived(self) except -1
+    cdef int add(self, name, value) except -1
+    cdef int add_number(self, name, double number) except -1
+    cdef double number_at(self, Py_ssize_t position) except? -1
     cdef int find_fields(self) except -1
     cdef dict flattened(self, dict record)
-    @cython.locals(usable=Py_ssize_t, position=Py_ssize_t)
+    @cython.locals(is_usable=bint, usable=Py_ssize_t, position=Py_ssize_t)
     cdef int parse(self) except -1
     cpdef value(self, Py_ssize_t i)
     @cython.locals(key=uint64_t, t=Py_ssize_t, is_code=bint)

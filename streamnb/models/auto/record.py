@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import unicodedata
-from collections.abc import Iterable
 from typing import Any
 
 import cython
@@ -19,16 +18,18 @@ from .markup import visible_text
 from .terms import Terms
 
 if not cython.compiled:
-    from math import fabs
+    from math import fabs, nan
 
     from ...stats.hashing import is_whole, key_of, mixed
     from ..row import as_dict
     from .terms import GROUPS, OF_CATEGORIES, OF_TRIPLES
 
     BY_VALUE, AS_CATEGORY, AS_TEXT, AS_COUNT, AS_GAUSSIAN, IGNORED = range(6)
+    UNMARKED, EPOCH, DATE, NO_CATEGORY = range(4)
 
 KINDS = {
     "category": AS_CATEGORY,
+    "entity": AS_CATEGORY,
     "text": AS_TEXT,
     "count": AS_COUNT,
     "gaussian": AS_GAUSSIAN,
@@ -39,6 +40,7 @@ MAX_CATEGORY_CHARACTERS = 64
 MAX_TEXT_CHARACTERS = 20_000
 NOTHING_RESERVED: frozenset[Any] = frozenset()
 IN_AMOUNTS = object()
+EXACT = 2**53
 
 
 class Record:
@@ -47,10 +49,11 @@ class Record:
     `present` lists the fields that have a value, `numbers` and `counts` those that hold one, and
     `terms` the keys of all categories, tags and text.
 
-    They are parsed from `slots` and `values`, which hold the source's fields by position. A table's
-    numbers stay in `amounts`, and never become objects. `textual` marks the fields that have held
-    text: there, a single word is text too. `has_codes` says that the whole numbers which may be
-    codes are among the terms.
+    They are parsed from `names`, `slots` and `values`, which hold fields by position: the `given`
+    ones, then those that the model derives. A table's numbers stay in `amounts`, and never become
+    objects. `marks` says which are dates, whose `seconds` are read in place of their text.
+    `textual` marks the fields that have held text: there, a single word is text too.
+    `has_codes` says that the whole numbers which may be codes are among the terms.
     """
 
     def __init__(self, fields: Fields) -> None:
@@ -61,17 +64,22 @@ class Record:
         self.terms = Terms()
         self.kinds = integers(1, dtype=np.uint8)
         self.textual = integers(1, dtype=np.uint8)
-        self.names: Iterable[Any] = ()
+        self.is_derived = integers(1, dtype=np.uint8)
+        self.names: list[Any] = []
         self.values: list[Any] = []
         self.slots = integers(8)
         self.amounts = floats(8)
+        self.seconds = floats(8)
+        self.marks = integers(8, dtype=np.uint8)
         self.unknown: list[Any] = []
-        self.size = self.unusable = self.unread = self.cut = 0
+        self.given = self.given_unknown = self.size = 0
+        self.unusable = self.unread = self.cut = 0
         self.is_parsed = self.has_codes = False
 
     def reserve(self, fields: int) -> None:
         self.kinds = grown(self.kinds, fields)
         self.textual = grown(self.textual, fields)
+        self.is_derived = grown(self.is_derived, fields)
         self.terms.reserve(fields)
 
     def read(self, x: Any) -> None:
@@ -85,7 +93,7 @@ class Record:
     def read_row(self, table: Table, i: int) -> None:
         self.unread = 0
         names = cython.cast(list, table.names)
-        self.start(names, table.width)
+        self.start(table.width)
         for column in range(table.width):
             if table.objects[column] is None:
                 self.amounts[column] = table.dense[i, column]
@@ -99,8 +107,9 @@ class Record:
 
     def collect(self, record: dict[Any, Any], is_flat: bool) -> bool:
         """False at the first value that must be flattened or converted."""
-        same = self.is_parsed and len(record) == self.size
-        self.start(record, len(record))
+        same = self.is_parsed and len(record) == self.given
+        same &= len(self.unknown) == self.given_unknown
+        self.start(len(record))
         position = 0
         for name, value in record.items():
             if not is_plain(value):
@@ -112,22 +121,30 @@ class Record:
         self.is_parsed = same
         return True
 
-    def start(self, names: Iterable[Any], size: int) -> None:
-        self.names, self.size, self.is_parsed = names, size, False
+    def start(self, given: int) -> None:
+        self.given, self.is_parsed = given, False
         if self.unknown:
             self.unknown = []
-        if size > len(self.values):
-            self.values += [None] * (size - len(self.values))
-            self.slots = grown(self.slots, size)
-            self.amounts = grown(self.amounts, size)
+        if given > len(self.values):
+            self.grow(given)
+
+    def grow(self, size: int) -> None:
+        self.names += [None] * (size - len(self.values))
+        self.values += [None] * (size - len(self.values))
+        self.slots = grown(self.slots, size)
+        self.amounts = grown(self.amounts, size)
+        self.seconds = grown(self.seconds, size)
+        self.marks = grown(self.marks, size)
 
     def put(self, position: int, name: Any, value: Any) -> bool:
         """True if the last record had this very value in this place."""
         f = self.present.field_at(position, name, self.fields)
         if f < 0 and value is not None and value == value:
             self.unknown.append(name)
-        if self.values[position] is value and self.slots[position] == f:
+        is_same = self.values[position] is value and self.names[position] is name
+        if is_same and self.slots[position] == f:
             return True
+        self.names[position] = name
         self.values[position] = value
         self.slots[position] = f
         return False
@@ -137,12 +154,42 @@ class Record:
             count = len(self.unknown)
             self.unknown = [name for name in self.unknown if is_name(name)]
             self.unread += count - len(self.unknown)
+        self.given_unknown = len(self.unknown)
+
+    def drop_derived(self) -> None:
+        self.size = self.given
+        if len(self.unknown) > self.given_unknown:
+            del self.unknown[self.given_unknown :]
+        for position in range(self.given):
+            self.marks[position] = UNMARKED
+
+    def add(self, name: Any, value: Any) -> None:
+        """A derived field."""
+        if self.size == len(self.values):
+            self.grow(2 * self.size + 2)
+        self.marks[self.size] = UNMARKED
+        self.put(self.size, name, value)
+        self.size += 1
+
+    def add_number(self, name: Any, number: float) -> None:
+        self.add(name, IN_AMOUNTS)
+        self.amounts[self.size - 1] = number
+        self.marks[self.size - 1] = NO_CATEGORY
+
+    def number_at(self, position: int) -> float:
+        """NaN for all but a number."""
+        value = self.values[position]
+        if type(value) is float:
+            return value
+        if type(value) is int and -EXACT <= value <= EXACT:
+            return value
+        return self.amounts[position] if value is IN_AMOUNTS else nan
 
     def find_fields(self) -> None:
         """Again, now that the model has given places to unknown ones."""
-        self.start(self.names, self.size)
-        for position, name in enumerate(self.names):
-            self.put(position, name, self.values[position])
+        self.unknown = []
+        for position in range(self.size):
+            self.put(position, self.names[position], self.values[position])
 
     def flattened(self, record: dict[Any, Any]) -> dict[Any, Any]:
         try:
@@ -171,12 +218,14 @@ class Record:
         for i in range(self.present.size):
             f = self.present.slots[i]
             position = cython.cast(cython.Py_ssize_t, self.present.values[i])
-            value = self.values[position]
-            if (
-                self.take_number(f, self.amounts[position])
-                if value is IN_AMOUNTS
-                else self.take(f, value)
-            ):
+            self.terms.has_category[f] = self.marks[position] != NO_CATEGORY
+            if self.marks[position] == DATE:
+                is_usable = self.take_number(f, self.seconds[position])
+            elif self.values[position] is IN_AMOUNTS:
+                is_usable = self.take_number(f, self.amounts[position])
+            else:
+                is_usable = self.take(f, self.values[position])
+            if is_usable:
                 self.present.slots[usable] = f
                 self.present.values[usable] = position
                 usable += 1
@@ -193,19 +242,23 @@ class Record:
         """The same whenever these values are read, whatever the model has learned since."""
         key = 0
         for i in range(self.numbers.size):
-            key = mixed(key, hash(self.numbers.values[i]) & 0xFFFFFFFFFFFF)
+            if not self.is_derived[self.numbers.slots[i]]:
+                key = mixed(key, hash(self.numbers.values[i]) & 0xFFFFFFFFFFFF)
         for i in range(self.counts.size):
             key = mixed(key, hash(self.counts.values[i]) & 0xFFFFFFFFFFFF)
         terms = self.terms
         for run in range(terms.runs):
             f, source = terms.groups[run] // GROUPS, terms.sources[run]
-            is_code = source is None and self.kinds[f] == BY_VALUE
+            is_code = self.is_derived[f] or (source is None and self.kinds[f] == BY_VALUE)
             if type(source) is list or (
                 terms.groups[run] % GROUPS == OF_CATEGORIES and not is_code
             ):
                 for t in range(terms.firsts[run], terms.firsts[run + 1]):
                     key = mixed(key, terms.keys[t])
         return key
+
+    def as_given(self) -> dict[Any, Any]:
+        return {self.names[position]: self.values[position] for position in range(self.given)}
 
     def note_text(self) -> None:
         """The record is being learned."""
@@ -223,7 +276,7 @@ class Record:
             self.terms.add_category(f, "true" if value else "false")
             return True
         if isinstance(value, int):
-            if -(2**53) <= value <= 2**53:
+            if -EXACT <= value <= EXACT:
                 return self.take_number(f, value)
             return self.take_long_integer(f, value)
         if type(value) is list and (self.kinds[f] <= AS_TEXT):

@@ -16,6 +16,7 @@ cdef class Terms:
     cdef Py_ssize_t count, runs
     cdef unsigned long long[::1] seeds, keys
     cdef int[::1] starts, stops, groups, firsts
+    cdef unsigned char[::1] has_category
     cdef list sources
 
     cdef int reserve(self, Py_ssize_t fields) except -1

@@ -28,6 +28,7 @@ class Terms:
     def __init__(self) -> None:
         self.tokens = Tokens(whole_runs=True)
         self.seeds = integers(GROUPS, dtype=np.ulonglong)
+        self.has_category = integers(1, dtype=np.uint8)
         self.count = self.runs = 0
         self.keys = integers(64, dtype=np.ulonglong)
         self.starts = integers(64)
@@ -38,6 +39,7 @@ class Terms:
 
     def reserve(self, fields: int) -> None:
         self.seeds = grown(self.seeds, GROUPS * fields)
+        self.has_category = grown(self.has_category, fields)
 
     def seed(self, f: int, name: Any) -> None:
         """By the field's name, so that models which number it differently can be merged."""
@@ -74,8 +76,9 @@ class Terms:
         self.stops = grown(self.stops, 2 * self.count)
 
     def add_category(self, f: int, value: str) -> None:
-        seed = self.open_run(GROUPS * f + OF_CATEGORIES, value)
-        self.push(span_key(value, 0, len(value), seed), 0, len(value))
+        if self.has_category[f]:
+            seed = self.open_run(GROUPS * f + OF_CATEGORIES, value)
+            self.push(span_key(value, 0, len(value), seed), 0, len(value))
 
     def add_whole_text(self, f: int, text: str) -> None:
         """A category with no name, by which a text's repeats are known."""
@@ -83,8 +86,9 @@ class Terms:
         self.push(span_key(text, 0, len(text), seed), 0, 0)
 
     def add_whole_number(self, f: int, number: float) -> None:
-        whole = cython.cast(cython.longlong, number)
-        self.push(whole_key(whole, self.open_run(GROUPS * f + OF_CATEGORIES, None)), 0, 0)
+        if self.has_category[f]:
+            whole = cython.cast(cython.longlong, number)
+            self.push(whole_key(whole, self.open_run(GROUPS * f + OF_CATEGORIES, None)), 0, 0)
 
     def add_tags(self, f: int, tags: list[str]) -> None:
         seed = self.open_run(GROUPS * f + OF_WORDS, tags)

@@ -144,3 +144,22 @@ HANDICAP = 0.02  # Nats a record, so that a challenger which is no better leaves
 SETTLING_RECORDS = 200  # A challenger raises no alarm before it has had time to beat a guess.
 CONTEST_RECORDS = 5000  # The old model is kept this long, so that wrong labels can be taken back.
 UNSEEN_CLASS = 0.1  # Records credited to a class that has not come since the change.
+
+# History
+SAMPLED_VALUES = 256  # Of a field, to judge it by. The share that returns is then known within 6%.
+MANY_VALUES = 64  # With fewer, the category view and the trees learn each value well enough.
+RETURNED_SHARE = 0.25  # Of the values, that came again. A few repeats of a unique id stay below it.
+VISITS_EACH = 2.5  # For the mean value. Before that, few records would have a history.
+RANGES = 8  # Of whole numbers, whose popularity is compared to tell a quantity from an id.
+ORDERED_SHARE = 0.15  # Of the spread in popularity. Chance explains 3%, and a quantity's hump more.
+REST = 7  # A field that is no entity is left alone for this many times as long as it was watched.
+LONGEST_REST = 100_000  # Records, so that a field that changes is still noticed.
+HABIT_EVENTS = 100.0  # An entity's moments span about so many, and so follow a change of habit.
+OUTLIER = 3.0  # Deviations at which a value is cut before it is counted, so that none blinds.
+HABIT_PULL = 0.2  # Records that draw an entity's spread toward the typical one, so that none is 0.
+RECENT_KEEP = 0.7  # Of a short memory at each of the entity's records: it spans about three.
+ONSET_KEEP, SPELL_KEEP = 0.5, 0.9  # Of its two memories of labels: for the start, and for a spell.
+LABELS_HELD = 12  # Cover three quarters of the slow memory, in 48 bytes.
+FEW_CLASSES = 4  # Each gets its own two numbers. With more, the leading labels are categories.
+LABEL_PULL = 4.0  # Records that draw an entity's lasting rate toward everyone's.
+PROMPT_EVENTS = 32  # While fewer await a label, hardly any is overtaken by one of its own entity.

@@ -10,6 +10,7 @@ import pytest
 from streamnb import Engine
 from streamnb.models import GaussianNB
 from tests.consumers.replay.support import jsonl, replay, stream
+from tests.models.test_history import payments
 
 
 @pytest.fixture(scope="module")
@@ -140,3 +141,10 @@ def test_it_marks_a_change_and_shows_a_comparison(report):
     page, summary = report(stream(1500, spread=0.4) + moved, "--compare", "--half-life 50")
     assert f"After {summary['changes'][0]['at']:,}" in page.locator("#changes li").inner_text()
     assert page.locator("#comparison .better").count() == 3
+
+
+def test_the_report_names_the_entities_and_what_their_history_said(report):
+    records = [x | {"label": y} for x, y in payments(4000)]
+    page, _ = report(records, model="auto")
+    assert page.locator("#entities b").all_inner_texts() == ["card"]
+    assert page.locator("#fields td").first.inner_text() == "amount, for this card"

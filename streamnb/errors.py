@@ -14,6 +14,14 @@ class BadInput(StreamnbError, ValueError):
     """A record, label or setting was refused, and nothing changed."""
 
 
+class StoreError(StreamnbError):
+    """The folder for waiting events cannot be used, or is full. Nothing was lost."""
+
+
+class StoreDamaged(StoreError):
+    """Waiting events on disk were altered or lost, so their engine cannot go on."""
+
+
 def show(value: object) -> str:
     """A short, one-line spelling of a user's value, for a message."""
     try:

@@ -9,6 +9,7 @@ from .rollback import rolled_back
 from .rule import RULE
 from .settings import Settings
 from .state import EngineState
+from .waiting.store import Store
 
 __all__ = [
     "LABEL",
@@ -23,6 +24,7 @@ __all__ = [
     "Outcome",
     "Scored",
     "Settings",
+    "Store",
     "decode_entry",
     "decode_record",
     "encode_entry",

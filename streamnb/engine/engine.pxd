@@ -1,7 +1,7 @@
 cimport cython
 
 from .counts cimport Counts
-from .kept cimport Kept
+from .waiting.event cimport Event
 from .learner cimport Learner
 from .lifecycle cimport LifeCycle
 from .outcome cimport Forecast, Outcome, new_outcome, rejection
@@ -33,4 +33,4 @@ cdef class Engine:
     cdef void notify(self, list observed)
 
 @cython.locals(engine=Engine)
-cdef Engine rebuilt(model_state, ledger, events)
+cpdef Engine assembled(model_state, ledger, state_dir, segments, events)

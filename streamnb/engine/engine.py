@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import math
 import threading
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
+from itertools import chain
 from typing import Any
 
 import cython
@@ -17,7 +18,6 @@ from . import queries
 from .counts import Counts
 from .entry import Entry
 from .handover import take_over
-from .kept import Kept
 from .learner import Learner
 from .ledger import Ledger
 from .lifecycle import LifeCycle
@@ -25,7 +25,11 @@ from .outcome import LABEL, PREDICTED, REJECTED, SKIPPED, Forecast, Outcome, Sco
 from .records import Parser, Record
 from .rule import RULE
 from .settings import Settings, changed
-from .state import EngineState, decode_events
+from .state import EngineState
+from .waiting.event import Event
+from .waiting.runs import decode_run, encode_run, runs
+from .waiting.segments import SegmentState
+from .waiting.store import StateDir, store_in
 from .watch import LabelWatch
 
 if not cython.compiled:
@@ -36,9 +40,10 @@ LONGEST_SKEW = 24 * 3600.0
 
 
 class Engine:
-    """A deterministic state machine around a model. It does no I/O and has no clock of its own.
+    """A deterministic state machine around a model. It has no clock of its own.
 
-    The keyword arguments are the fields of `Settings`. Threads may share an engine.
+    Waiting events that outgrow memory go to a temporary file in the folder `state_dir`. The other
+    keyword arguments are the fields of `Settings`. Threads may share an engine.
 
     >>> from streamnb.models import GaussianNB
     >>> engine = Engine(GaussianNB())
@@ -50,7 +55,7 @@ class Engine:
     'label'
     """
 
-    def __init__(self, model: Model, **settings: Any) -> None:
+    def __init__(self, model: Model, *, state_dir: StateDir = None, **settings: Any) -> None:
         if not isinstance(model, Model):
             raise BadInput(f"an engine needs a streamnb model, got {show(model)}")
         if not cython.compiled:
@@ -60,7 +65,7 @@ class Engine:
         self.parser = Parser(self.settings)
         self.reason_count = self.settings.reasons
         self.learner = Learner(model, self.settings)
-        self.life = LifeCycle(self.learner, self.settings)
+        self.life = LifeCycle(self.learner, self.settings, store_in(state_dir))
         take_over(model)
         self.observer: Callable[[Scored], object] | None = None
         self.present: Callable[[], float] | None = None  # the wall clock, such as `time.time`
@@ -221,6 +226,11 @@ class Engine:
             return self.life.waiting_since()
 
     @property
+    def events_on_disk(self) -> int:
+        """How many of the table's events and labels are not in memory."""
+        return self.life.table.disk.count
+
+    @property
     def latest_time(self) -> float:
         """The latest record time that was taken in, or minus infinity."""
         with self.lock:
@@ -246,8 +256,8 @@ class Engine:
     def keeps(self, id: str) -> bool:
         """Whether an event with this id is held, for its label or for a correction."""
         with self.lock:
-            kept = self.life.table.find(id)
-            return kept is not None and len(kept.names) > 0
+            event = self.life.table.find(id)
+            return event is not None and len(event.names) > 0
 
     def stats(self) -> dict[str, Any]:
         """Sizes, counts and running metrics, as plain data."""
@@ -275,7 +285,7 @@ class Engine:
             self.learner.configure(settings)
             self.life.default_label = settings.default_label
             self.life.clock.wait = settings.label_wait
-            self.life.table.capacity = settings.max_waiting
+            self.life.table.limit(settings.max_waiting)
 
     def digest(self) -> str:
         """A hash of the model and the kept events, equal wherever they are equal."""
@@ -294,29 +304,45 @@ class Engine:
                 watch=self.life.watch.to_state(),
                 rule=RULE,
             )
-            return EngineState(self.model.to_state(), ledger, self.life.table.capture())
+            queues, store = self.life.table.capture(), self.life.table.disk.store
+            return EngineState(self.model.to_state(), ledger, queues, store)
 
     @staticmethod
     def restore(state: EngineState) -> Engine:
         """A new engine that goes on exactly as the captured one would."""
-        return rebuilt(state.model, state.ledger, state.events())
+        segments = [queue.segments for queue in state.queues]
+        return assembled(state.model, state.ledger, state.store, segments, state.in_memory())
 
     def __reduce__(self) -> tuple[Any, ...]:
         state = self.capture()
-        return decoded, (state.model, state.ledger, list(state.encoded_events()))
+        return decoded, (state.model, state.ledger, list(map(encode_run, runs(state.events()))))
 
 
-def decoded(model_state: Any, ledger: Ledger, encoded_events: Iterable[bytes]) -> Engine:
-    return rebuilt(model_state, ledger, decode_events(encoded_events))
+def decoded(
+    model_state: Any,
+    ledger: Ledger,
+    encoded_runs: Iterable[bytes],
+    state_dir: StateDir = None,
+    segments: Sequence[list[SegmentState]] = (),
+) -> Engine:
+    events = chain.from_iterable(map(decode_run, encoded_runs))
+    return assembled(model_state, ledger, state_dir, segments, events)
 
 
-def rebuilt(model_state: Any, ledger: Ledger, events: Iterable[Kept]) -> Engine:
-    engine = Engine(from_state(model_state), **msgspec.structs.asdict(ledger.settings))
+def assembled(
+    model_state: Any,
+    ledger: Ledger,
+    state_dir: StateDir,
+    segments: Sequence[list[SegmentState]],
+    events: Iterable[Event],
+) -> Engine:
+    settings = msgspec.structs.asdict(ledger.settings)
+    engine = Engine(from_state(model_state), state_dir=state_dir, **settings)
     engine.stored_rule = ledger.rule
     engine.life.watch = LabelWatch(ledger.watch)
     engine.life.version = ledger.version
     engine.life.counts = Counts(ledger.counts)
     engine.life.clock.restore(ledger.clock)
     engine.life.metrics.restore(ledger.metrics)
-    engine.life.table.restore(ledger.cut, events)
+    engine.life.table.restore(ledger.cut, segments, events)
     return engine

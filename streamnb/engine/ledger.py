@@ -11,7 +11,7 @@ Finite = Annotated[float, msgspec.Meta(gt=-1e200, lt=1e200)]
 Amount = Annotated[float, msgspec.Meta(ge=0, lt=1e200)]
 Positive = Annotated[float, msgspec.Meta(ge=1, lt=1e200)]
 
-# The attributes of a `Kept`, with its names and classes as positions in a shared list.
+# The attributes of an `Event`, with its names and classes as positions in a shared list.
 EventRow = tuple[str, Finite, str | None, Count, bytes, Count, bytes, Count, Count]
 
 
@@ -45,7 +45,7 @@ class WatchState(msgspec.Struct, frozen=True):
 
 
 class Ledger(msgspec.Struct, frozen=True):
-    """All of an engine that is neither its model nor a kept event."""
+    """All of an engine that is neither its model nor an event of its table."""
 
     settings: Settings
     version: Count

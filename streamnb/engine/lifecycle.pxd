@@ -4,12 +4,13 @@ from libc.math cimport INFINITY as inf
 from ..models.stepwise cimport Stepwise
 from .clock cimport Clock
 from .counts cimport Counts
-from .kept cimport Kept, Packer, new_kept
+from .waiting.event cimport Event, Packer, new_event
 from .learner cimport Learner
 from .metrics cimport Metrics
 from .outcome cimport Forecast, Scored
 from .records cimport Record
-from .table cimport Queue, Table
+from .waiting.queue cimport Queue
+from .waiting.table cimport Table
 from .watch cimport LabelWatch
 
 cdef Py_ssize_t EXPIRIES_PER_RECORD
@@ -33,16 +34,16 @@ cdef class LifeCycle:
     cdef void fold(self, Record record, Forecast forecast, bint is_read)
     @cython.locals(is_news=bint)
     cdef bint take_identified(self, Record record, str id, Forecast forecast, bint is_read) except -1
-    cdef void take_event(self, Record record, str id, Kept early, Forecast forecast, bint is_read)
-    cdef bint take_early_label(self, Record record, str id, Kept earlier) except -1
-    cdef void count_second_label(self, Kept first, label)
-    cdef void take_label(self, Record record, Kept event)
+    cdef void take_event(self, Record record, str id, Event early, Forecast forecast, bint is_read)
+    cdef bint take_early_label(self, Record record, str id, Event earlier) except -1
+    cdef void count_second_label(self, Event first, label)
+    cdef void take_label(self, Record record, Event event)
     cdef void learn_event(self, Record record, label, Forecast forecast, bint is_read)
     @cython.locals(weight=double, forecast=Forecast)
-    cdef void learn_kept(self, Kept event, label)
+    cdef void learn_stored(self, Event event, label)
     cdef void keep_order(self, double since)
     cdef double waiting_since(self) except? -1
-    cdef void keep(self, Kept event)
+    cdef void keep(self, Event event)
     @cython.locals(scored=Scored)
     cdef void score(
         self, Forecast forecast, id, str label, replaces, features, double weight, double since
@@ -51,4 +52,4 @@ cdef class LifeCycle:
     cdef void expire(self)
     cdef bint holds_defaults(self) noexcept
     cdef Py_ssize_t drop_older(self, Queue queue, double moment) except -1
-    cdef void learn_default(self, Kept event)
+    cdef void learn_default(self, Event event)

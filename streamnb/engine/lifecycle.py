@@ -12,32 +12,34 @@ import cython
 from ..errors import BadInput
 from .clock import Clock
 from .counts import Counts
-from .kept import Kept, Packer
 from .learner import Learner
 from .ledger import WatchState
 from .metrics import Metrics
 from .outcome import Forecast, Scored
 from .records import Record
 from .settings import Settings
-from .table import Queue, Table
 from .values import without_point
+from .waiting.event import Event, Packer
+from .waiting.queue import Queue
+from .waiting.store import Store
+from .waiting.table import Table
 from .watch import LabelWatch
 
 if not cython.compiled:
     from math import inf
 
-    from .kept import new_kept
+    from .waiting.event import new_event
 
 # No one record pays for a whole table that falls due at once: the next ones carry on.
 EXPIRIES_PER_RECORD = 256
 
 
 class LifeCycle:
-    def __init__(self, learner: Learner, settings: Settings) -> None:
+    def __init__(self, learner: Learner, settings: Settings, store: Store) -> None:
         self.learner = learner
         self.default_label = settings.default_label
         self.clock = Clock(settings.label_wait)
-        self.table = Table(settings.max_waiting)
+        self.table = Table(settings.max_waiting, store)
         self.packer = Packer()
         self.metrics = Metrics()
         self.counts = Counts({})
@@ -47,10 +49,11 @@ class LifeCycle:
         self.observed: list[Scored] | None = None  # a list while someone observes
 
     def fold(self, record: Record, forecast: Forecast, is_read: bool) -> None:
-        """Make the record's change, or raise BadInput and make none.
+        """Make the record's change, or raise BadInput or StoreError and make none.
 
         `is_read` says that the model has just read this record's features.
         """
+        bytes_before = self.table.begin_change()
         if record.id is not None:
             is_news = self.take_identified(record, record.id, forecast, is_read)
         else:
@@ -69,18 +72,19 @@ class LifeCycle:
                 self.counts.forgotten += self.table.forget_labelled()
                 self.counts.unsampled += self.table.thin()
         self.version += 1
+        self.table.end_change(bytes_before)
 
     def take_identified(self, record: Record, id: str, forecast: Forecast, is_read: bool) -> bool:
         """False for a mere repeat, which does not move the clock."""
-        kept = self.table.find(id)
-        if kept is None or not kept.names:
+        found = self.table.find(id)
+        if found is None or not found.names:
             if record.features is None:
-                return self.take_early_label(record, id, kept)
-            self.take_event(record, id, kept, forecast, is_read)
+                return self.take_early_label(record, id, found)
+            self.take_event(record, id, found, forecast, is_read)
             return True
-        is_news = record.label is not None and record.label != kept.label
+        is_news = record.label is not None and record.label != found.label
         if is_news:
-            self.take_label(record, kept)
+            self.take_label(record, found)
         elif record.label is not None:
             self.counts.repeated_labels += 1
         if record.features is not None:
@@ -88,7 +92,7 @@ class LifeCycle:
         return is_news
 
     def take_event(
-        self, record: Record, id: str, early: Kept | None, forecast: Forecast, is_read: bool
+        self, record: Record, id: str, early: Event | None, forecast: Forecast, is_read: bool
     ) -> None:
         label, steps = record.label, self.learner.steps
         if steps.keeps_history and not is_read:
@@ -119,12 +123,12 @@ class LifeCycle:
                 self.watch.mark_sound(self.clock.now)  # Nothing says yet how many are due.
             if early is not None:
                 self.watch.see_join(self.clock.now, 0, self.clock.wait)
-        event = new_kept(id, self.clock.now, label, None)
+        event = new_event(id, self.clock.now, label, None)
         self.packer.pack_features(event, record.features, record.weight, steps.context())
         self.packer.pack_forecast(event, forecast)
         self.keep(event)
 
-    def take_early_label(self, record: Record, id: str, earlier: Kept | None) -> bool:
+    def take_early_label(self, record: Record, id: str, earlier: Event | None) -> bool:
         if earlier is not None:
             self.count_second_label(earlier, record.label)
             if earlier.label == record.label:
@@ -133,19 +137,19 @@ class LifeCycle:
         self.advance(record)
         if self.table.admits(id):
             self.watch.see_label()
-            self.table.add(new_kept(id, self.clock.now, record.label, None))
+            self.table.add(new_event(id, self.clock.now, record.label, None))
         else:
             self.counts.unsampled += 1
         return True
 
-    def count_second_label(self, first: Kept, label: Any) -> None:
+    def count_second_label(self, first: Event, label: Any) -> None:
         if first.label == label:
             self.counts.repeated_labels += 1
         else:
             self.counts.corrected += 1
 
-    def take_label(self, record: Record, event: Kept) -> None:
-        self.learn_kept(event, record.label)
+    def take_label(self, record: Record, event: Event) -> None:
+        self.learn_stored(event, record.label)
         if event.label is None:
             self.counts.labelled += 1
         else:
@@ -154,7 +158,7 @@ class LifeCycle:
         self.advance(record)
         self.watch.see_label()
         self.watch.see_join(self.clock.now, self.clock.now - event.since, self.clock.wait)
-        self.keep(new_kept(event.id, self.clock.now, record.label, event))
+        self.keep(new_event(event.id, self.clock.now, record.label, event))
 
     def learn_event(self, record: Record, label: Any, forecast: Forecast, is_read: bool) -> None:
         if not is_read:
@@ -164,7 +168,7 @@ class LifeCycle:
         self.counts.labelled += 1
         self.score(forecast, record.id, label, None, record.features, record.weight, self.clock.now)
 
-    def learn_kept(self, event: Kept, label: Any) -> None:
+    def learn_stored(self, event: Event, label: Any) -> None:
         forecast = Forecast.__new__(Forecast)
         features, weight = self.packer.unpack(event, forecast)
         self.learner.read_waiting(features, forecast.context)
@@ -191,7 +195,7 @@ class LifeCycle:
         oldest = self.table.waiting.oldest()
         return inf if oldest is None else oldest.since
 
-    def keep(self, event: Kept) -> None:
+    def keep(self, event: Event) -> None:
         """An event with a label was learned just now, and waits again in case of a correction."""
         if event.label is not None:
             event.learned_at, event.scored_at = self.learner.steps.clock, self.metrics.steps
@@ -253,14 +257,14 @@ class LifeCycle:
             dropped += 1
         return dropped
 
-    def learn_default(self, event: Kept) -> None:
+    def learn_default(self, event: Event) -> None:
         self.learner.steps.catch_up(event.since)
         try:
             self.learner.refresh()
             label = self.learner.class_named(without_point(self.default_label or ""))
-            self.learn_kept(event, label)
+            self.learn_stored(event, label)
         except BadInput:
             self.counts.refused += 1
             return
         self.counts.defaulted += 1
-        self.keep(new_kept(event.id, self.clock.now, label, event))
+        self.keep(new_event(event.id, self.clock.now, label, event))

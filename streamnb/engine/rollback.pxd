@@ -1,7 +1,10 @@
 cimport cython
 
-from .kept cimport Kept, new_kept
+from .waiting.event cimport Event, new_event
+from .waiting.table cimport Table
 
-@cython.locals(known=Kept, event=Kept, unlabelled=Kept)
+@cython.locals(trusted=Table)
 cpdef rolled_back(live, earlier)
-cpdef double since_of(Kept event) except? -1
+@cython.locals(known=Event, unlabelled=Event)
+cpdef Event as_trusted(Table trusted, bint waits_again, Event event)
+cpdef double since_of(Event event) except? -1

@@ -5,15 +5,20 @@ Journals hold rollbacks, so what this does is a part of the journal's format.
 
 from __future__ import annotations
 
+from functools import partial
+from heapq import merge
+
 import cython
 from msgspec.structs import replace
 
-from .engine import Engine
-from .kept import Kept
+from .engine import Engine, assembled
 from .state import EngineState
+from .waiting.event import Event
+from .waiting.queue import QueueState
+from .waiting.table import Table
 
 if not cython.compiled:
-    from .kept import new_kept
+    from .waiting.event import new_event
 
 
 def rolled_back(live: EngineState, earlier: EngineState) -> Engine:
@@ -23,22 +28,12 @@ def rolled_back(live: EngineState, earlier: EngineState) -> Engine:
     so that the right label can still be sent. Under a default label such an event is dropped
     instead: left to expire, it would be learned as the default, whatever it was.
     """
-    trusted = {}
-    for event in earlier.events():
-        if event.label is not None:
-            trusted[event.id] = event
     settings = earlier.ledger.settings
-    events = {}
-    for event in sorted(live.events(), key=since_of):
-        known = trusted.get(event.id)
-        if not event.names:
-            if known is not None and not known.names and known.label == event.label:
-                events[event.id] = event
-        elif known is not None and known.names:
-            events[event.id] = new_kept(event.id, event.since, known.label, known)
-        elif event.label is None or settings.default_label is None:
-            unlabelled = events[event.id] = new_kept(event.id, event.since, None, event)
-            unlabelled.learned_at = unlabelled.scored_at = 0
+    trusted = Table(None, earlier.store)
+    learned = earlier.without_waiting()
+    trusted.restore(0.0, [queue.segments for queue in learned.queues], learned.in_memory())
+    by_age = merge(*map(QueueState.events, live.queues), key=since_of)
+    taken_back = map(partial(as_trusted, trusted, settings.default_label is None), by_age)
     # Labelled events were not sampled, so the table starts again from all ids.
     ledger = replace(
         live.ledger,
@@ -47,8 +42,23 @@ def rolled_back(live: EngineState, earlier: EngineState) -> Engine:
         version=live.version + 1,
         cut=0.0,
     )
-    return Engine.restore(EngineState(earlier.model, ledger, [events]))
+    return assembled(earlier.model, ledger, live.store, (), filter(None, taken_back))
 
 
-def since_of(event: Kept) -> float:
+def as_trusted(trusted: Table, waits_again: bool, event: Event) -> Event | None:
+    """A live event with the label that the earlier model knew for it. None if it is dropped."""
+    known = trusted.find(event.id)
+    if not event.names:
+        is_known = known is not None and not known.names and known.label == event.label
+        return event if is_known else None
+    if known is not None and known.names:
+        return new_event(event.id, event.since, known.label, known)
+    if event.label is not None and not waits_again:
+        return None
+    unlabelled = new_event(event.id, event.since, None, event)
+    unlabelled.learned_at = unlabelled.scored_at = 0
+    return unlabelled
+
+
+def since_of(event: Event) -> float:
     return event.since

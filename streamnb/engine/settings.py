@@ -29,7 +29,7 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=
     label_wait: float = WEEK
     default_label: str | None = None
     classes: tuple[str, ...] | None = None
-    max_waiting: int = 1_000_000
+    max_waiting: int | None = None
     thresholds: dict[str, float] = {}
     reasons: int = 0
     top: int = 0  # 0 publishes every class
@@ -45,10 +45,9 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=
         if not self.label_wait > 0:
             raise BadInput(f"label_wait must be more than 0 seconds, got {self.label_wait}")
         for name, lowest in (("max_waiting", 1), ("reasons", 0), ("top", 0)):
-            if not lowest <= getattr(self, name) < 2**31:
-                raise BadInput(
-                    f"{name} must be from {lowest} to {2**31 - 1:,}, got {getattr(self, name)}"
-                )
+            value = getattr(self, name)
+            if value is not None and not lowest <= value < 2**31:
+                raise BadInput(f"{name} must be from {lowest} to {2**31 - 1:,}, got {value}")
         if not 0 <= self.min_confidence <= 1:
             raise BadInput(f"min_confidence must be from 0 to 1, got {self.min_confidence}")
         for name, threshold in self.thresholds.items():

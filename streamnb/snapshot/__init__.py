@@ -4,11 +4,13 @@ from __future__ import annotations
 
 import io
 import os
+import shutil
 from typing import Any, BinaryIO
 
-from ..engine import Engine, EngineState
-from ..engine.packing import UNREADABLE
+from ..engine import Engine, EngineState, Store
+from ..engine.packing import UNREADABLE, unpack
 from ..engine.state import digest_of
+from ..engine.waiting.store import StateDir, store_in
 from ..models import Model
 from .contents import Snapshot, from_frames, to_frames
 from .files import atomic_write
@@ -34,11 +36,25 @@ def save(subject: Model | Engine, path: str | os.PathLike[str]) -> None:
         write(subject, file)
 
 
-def load(path: str | os.PathLike[str]) -> Model | Engine:
-    """Read back what was saved. Raises SnapshotError unless the file is whole."""
+def load(path: str | os.PathLike[str], state_dir: StateDir = None) -> Model | Engine:
+    """Read back what was saved. Raises SnapshotError unless the file is whole.
+
+    `state_dir` is as for an `Engine`.
+    """
+    store = store_in(state_dir)
     with open(path, "rb") as file:
-        seekable = file if file.seekable() else io.BytesIO(file.read())
-        return read(seekable, os.fspath(path)).subject
+        if file.seekable():
+            return read(file, os.fspath(path), store).subject
+        with spool(store) as copy:
+            shutil.copyfileobj(file, copy)
+            return read(copy, os.fspath(path), store).subject
+
+
+def spool(store: Store) -> Any:
+    """A temporary file for a snapshot that comes as a stream, since it is checked before use."""
+    import tempfile
+
+    return tempfile.SpooledTemporaryFile(store.memory_bytes or 1, dir=store.folder)
 
 
 def digest(subject: Model | Engine) -> str:
@@ -53,8 +69,8 @@ def to_bytes(subject: Model | Engine | EngineState, extra: Any = None) -> bytes:
     return file.getvalue()
 
 
-def from_bytes(data: bytes, name: str = "the snapshot") -> Snapshot:
-    return read(io.BytesIO(data), name)
+def from_bytes(data: bytes, name: str = "the snapshot", state_dir: StateDir = None) -> Snapshot:
+    return read(io.BytesIO(data), name, state_dir)
 
 
 def verify(data: bytes, name: str = "the snapshot") -> None:
@@ -62,13 +78,24 @@ def verify(data: bytes, name: str = "the snapshot") -> None:
     verified_frames(io.BytesIO(data), name)
 
 
-def write(subject: Model | Engine | EngineState, file: BinaryIO, extra: Any = None) -> None:
-    write_frames(file, to_frames(subject, extra))
+def write(
+    subject: Model | Engine | EngineState,
+    file: BinaryIO,
+    extra: Any = None,
+    by_reference: bool = False,
+) -> None:
+    """`by_reference` only names the segments on disk, so it opens only in a store that has them."""
+    write_frames(file, to_frames(subject, extra, by_reference))
 
 
-def read(file: BinaryIO, name: str) -> Snapshot:
+def read_extra(file: BinaryIO, name: str) -> Any:
+    """The `extra` of a snapshot that is known to open."""
+    return unpack(next(read_frames(file, name)[1]))["extra"]
+
+
+def read(file: BinaryIO, name: str, state_dir: StateDir = None) -> Snapshot:
     try:
-        return from_frames(*read_frames(file, name))
+        return from_frames(*read_frames(file, name), store_in(state_dir))
     except SnapshotError:
         raise
     except UNREADABLE as error:

@@ -1,4 +1,4 @@
-"""Events and labels as they are kept while they wait: packed, a few hundred bytes each."""
+"""Events and labels in the form in which they wait: packed, a few hundred bytes each."""
 
 from __future__ import annotations
 
@@ -7,22 +7,23 @@ from typing import Any
 import cython
 import msgspec
 
-from ..errors import BadInput, show
-from .outcome import Forecast
-from .packing import DECODER, UNREADABLE, pack
+from ...errors import BadInput, show
+from ..outcome import Forecast
+from ..packing import DECODER, UNREADABLE, pack
 
 if not cython.compiled:
-    from ..models.stepwise import row_weight
-    from .entry import check_forecast
+    from ...models.stepwise import row_weight
+    from ..entry import check_forecast
 
 # Each cache only saves time and memory, so it is simply emptied when it is full.
 CACHE_BYTES = 1 << 20
+SLOT_BYTES = 1024
 
 decode = DECODER.decode
 
 
-class Kept:
-    """Never changed once it is in the table, so a capture can share it with the engine."""
+class Event:
+    """An event, or with no names an early label. Never changed once it is in the table."""
 
     id: str
     since: float
@@ -33,21 +34,31 @@ class Kept:
     forecast: bytes  # a probability for each class, then the prediction
     learned_at: int  # the model's clock once it had learned this one
     scored_at: int  # the same for the running metrics
-    page: int  # where its queue has put it
+    place: int  # its page in memory, or minus its address on disk
 
 
-def new_kept(id: str, since: float, label: str | None, event: Kept | None) -> Kept:
-    """With the contents of `event`, or with none."""
-    kept = Kept.__new__(Kept)
-    kept.id, kept.since, kept.label = id, since, label
-    if event is None:
-        kept.names = kept.values = kept.classes = kept.forecast = b""
-        kept.learned_at = kept.scored_at = 0
+def new_event(id: str, since: float, label: str | None, source: Event | None) -> Event:
+    """With the contents of `source`, or with none."""
+    event = Event.__new__(Event)
+    event.id, event.since, event.label = id, since, label
+    if source is None:
+        event.names = event.values = event.classes = event.forecast = b""
+        event.learned_at = event.scored_at = 0
     else:
-        kept.names, kept.values = event.names, event.values
-        kept.classes, kept.forecast = event.classes, event.forecast
-        kept.learned_at, kept.scored_at = event.learned_at, event.scored_at
-    return kept
+        event.names, event.values = source.names, source.values
+        event.classes, event.forecast = source.classes, source.forecast
+        event.learned_at, event.scored_at = source.learned_at, source.scored_at
+    return event
+
+
+def size_of(event: Event) -> int:
+    # Names are mostly shared between events.
+    return len(event.id) + len(event.values) + len(event.forecast) + len(event.names) // 4
+
+
+def slots_of(event: Event) -> int:
+    """Large events count as several, so that a table's capacity bounds its bytes too."""
+    return 1 + size_of(event) // SLOT_BYTES
 
 
 def canonical(value: Any) -> Any:
@@ -71,12 +82,12 @@ class Packer:
         self.classes: tuple[str, ...] = ()
         self.packed_classes = pack([])
 
-    def pack_features(self, kept: Kept, features: Any, weight: float, context: Any) -> None:
+    def pack_features(self, event: Event, features: Any, weight: float, context: Any) -> None:
         """The result is the same whatever the order of the keys."""
         if not self.has_last_shape(features):
             self.keys = tuple(features)
             self.shape = self.shapes.get(self.keys) or self.new_shape(self.keys)
-        kept.names, places = self.shape
+        event.names, places = self.shape
         values: list[Any] = [None] * (len(places) + 1)
         position = 0
         for value in features.values():
@@ -85,7 +96,7 @@ class Packer:
         values[position] = canonical(weight)
         if context is not None:
             values.append(context)
-        kept.values = self.pack_list(values)
+        event.values = self.pack_list(values)
 
     def has_last_shape(self, features: Any) -> bool:
         if len(features) != len(self.keys):
@@ -109,27 +120,27 @@ class Packer:
             self.shapes[keys] = shape
         return shape
 
-    def pack_forecast(self, kept: Kept, forecast: Forecast) -> None:
+    def pack_forecast(self, event: Event, forecast: Forecast) -> None:
         if forecast.classes is not self.classes and forecast.classes != self.classes:
             self.classes = forecast.classes
             self.packed_classes = self.share(pack(list(forecast.classes)))[0]
-        kept.classes = self.packed_classes
-        kept.forecast = self.pack_list([*forecast.scores, forecast.prediction])
+        event.classes = self.packed_classes
+        event.forecast = self.pack_list([*forecast.scores, forecast.prediction])
 
-    def unpack(self, kept: Kept, forecast: Forecast) -> tuple[dict[Any, Any], float]:
+    def unpack(self, event: Event, forecast: Forecast) -> tuple[dict[Any, Any], float]:
         """Fills the forecast, and gives the features and the weight."""
         try:
-            scores = decode(kept.forecast)
-            forecast.adopt(scores.pop(), self.share(kept.classes)[1], scores)
+            scores = decode(event.forecast)
+            forecast.adopt(scores.pop(), self.share(event.classes)[1], scores)
             check_forecast(forecast.prediction, forecast.classes, scores)
-            _, names, blank = self.share(kept.names)
-            features, values = blank.copy(), decode(kept.values)
+            _, names, blank = self.share(event.names)
+            features, values = blank.copy(), decode(event.values)
             for index in range(len(names)):
                 features[names[index]] = values[index]
             forecast.context = values.pop() if type(values[len(values) - 1]) is bytes else None
             return features, row_weight(values.pop())
         except UNREADABLE as error:
-            raise BadInput(f"the stored event {show(kept.id)} is damaged: {error}") from None
+            raise BadInput(f"the stored event {show(event.id)} is damaged: {error}") from None
 
     def pack_list(self, values: list[Any]) -> bytes:
         try:

@@ -1,0 +1,30 @@
+cimport cython
+
+from .event cimport Event, size_of, slots_of
+from .segments cimport Segment, Segments
+
+cdef Py_ssize_t PAGE_SIZE, OBJECT_BYTES, SPARSE
+
+@cython.final
+cdef class Queue:
+    cdef Segments disk
+    cdef object segments, pages, last
+    cdef list sparse, upcoming
+    cdef set captured
+    cdef Event head
+    cdef Py_ssize_t count, slots, memory_bytes
+
+    cdef dict own(self, number)
+    cdef void push(self, Event event)
+    cdef void push_segment(self, Segment segment)
+    cdef void remove(self, Event event)
+    cdef void remove_from_disk(self, Event event)
+    @cython.locals(segment=Segment)
+    cdef void compact(self)
+    cdef Segment first_segment(self)
+    cdef void replace(self, Event old, Event event)
+    @cython.locals(page=dict, event=Event, segment=Segment)
+    cdef Event oldest(self)
+    cdef in_memory(self)
+    @cython.locals(segment=Segment)
+    cdef capture(self)

@@ -51,6 +51,11 @@ class App:
         return f"{self.name}-snapshots", 0
 
     @property
+    def segments(self) -> Partition:
+        """Not among `topics`, since only an app whose events outgrow memory ever has it."""
+        return f"{self.name}-segments", 0
+
+    @property
     def dead_letters(self) -> str:
         return f"{self.name}-dead-letters"
 
@@ -111,10 +116,17 @@ def _command(name: str, partitions: int, config: dict[str, str]) -> str:
     return f"`kafka-topics.sh --create --topic {name} --partitions {partitions}{settings}`"
 
 
-def check_topics(client: Client, app: App) -> None:
+def prepare_segments(client: Client, app: App) -> str:
+    """Create and check that topic, and give its id."""
+    name, settings = app.segments[0], UNEXPIRING | SEGMENTS
+    create_missing(client, {name: (1, settings)})
+    return check_topics(client, {name: settings})[name].id
+
+
+def check_topics(client: Client, topics: dict[str, dict[str, str]]) -> dict[str, Topic]:
     """Stop if Kafka could delete, reorder or refuse a part of the state."""
-    found = client.topics(app.topics)
-    for name, created_with in app.topics.items():
+    found = client.topics(topics)
+    for name, created_with in topics.items():
         if name not in found:
             raise Interrupted(f"topic {name} is not known yet")
         if created_with and found[name].partitions != 1:
@@ -131,7 +143,8 @@ def check_topics(client: Client, app: App) -> None:
                 )
         if len(found[name].replicas) >= COPIES and config.get("min.insync.replicas") == "1":
             _keep_two_in_sync(client, name)
-    _check_copies(client, {name: found[name] for name, _ in (app.journal, app.snapshots)})
+    _check_copies(client, {name: found[name] for name, settings in topics.items() if settings})
+    return found
 
 
 def _check_copies(client: Client, topics: dict[str, Topic]) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Protocol
 
-from streamnb.engine import Engine, Settings
+from streamnb.engine import Engine, Settings, Store
 from streamnb.errors import BadInput
 
 from ..decoding import Decoder
@@ -20,7 +20,7 @@ class Blueprint(Protocol):
     def origin(self) -> str:
         """The SHA-256 of the file that `build` starts from, or "" if there is none."""
 
-    def build(self) -> Engine:
+    def build(self, store: Store) -> Engine:
         """The first state of an app that has none."""
 
     def read_until(self) -> list[Progress]:
@@ -44,6 +44,7 @@ class Config:
     keep: tuple[str, ...] = ()
     label_source: LabelSource = field(default_factory=LabelSource)
     instance: str | None = None
+    state_dir: str | None = None
     learn: bool = True
     keep_journal: bool = False
     accept_lost_input: bool = False
@@ -56,7 +57,7 @@ class Config:
         if not self.inputs:
             raise BadInput("--input names no topic: give the topic of the events")
         named = {"--input": self.inputs, "--output": [self.output], "--labels": self.label_topics}
-        taken = dict.fromkeys(self.app.topics, "--app")
+        taken = dict.fromkeys([*self.app.topics, self.app.segments[0]], "--app")
         for option, topics in named.items():
             for topic in topics:
                 check_name(topic, option)

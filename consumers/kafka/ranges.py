@@ -9,7 +9,10 @@ PATIENCE_SECONDS = 30
 
 
 def read_range(
-    reader: Reader, starts: Mapping[Partition, int], ends: Mapping[Partition, int]
+    reader: Reader,
+    starts: Mapping[Partition, int],
+    ends: Mapping[Partition, int],
+    limit: int = 10_000,
 ) -> Iterator[tuple[Partition, list[Message]]]:
     """Yield the committed messages from each start up to each end, whatever holes lie between."""
     positions = {p: start for p, start in starts.items() if start < ends[p]}
@@ -17,7 +20,7 @@ def read_range(
         reader.read_from(positions)
     last_progress = time.monotonic()
     while positions:
-        polled = reader.poll(10_000, 0.02)
+        polled = reader.poll(limit, 0.02)
         for partition, before in list(positions.items()):
             end = ends[partition]
             if messages := [m for m in polled.get(partition, ()) if m.offset < end]:

@@ -3,9 +3,8 @@
 from collections.abc import Callable
 from contextlib import closing
 
-from streamnb.engine import RULE, Engine
+from streamnb.engine import RULE, Engine, Store
 from streamnb.errors import show
-from streamnb.snapshot import to_bytes
 
 from .app import Stopped, check_topics, create_missing
 from .config import Config
@@ -18,7 +17,7 @@ from .port import END, STABLE_END, Client
 from .state.fold import Fold
 from .state.journal import Start
 from .state.restore import restore
-from .transactions import commit_state
+from .transactions import commit_snapshot
 
 
 def prepare_topics(client: Client, config: Config) -> None:
@@ -31,7 +30,7 @@ def prepare_topics(client: Client, config: Config) -> None:
     own = {name: (1, settings) for name, settings in app.topics.items()}
     partitions = max(found[name].partitions for name in config.inputs)
     create_missing(client, {config.output: (partitions, {}), **own})
-    check_topics(client, app)
+    check_topics(client, app.topics)
 
 
 def _no_topic(name: str) -> Stopped:
@@ -39,21 +38,21 @@ def _no_topic(name: str) -> Stopped:
 
 
 def restore_or_start(
-    client: Client, config: Config, transactional_id: str, publish: Callable[[Engine], object]
+    client: Client, config: Config, store: Store, transactional_id: str, publish: Callable[[Engine], object]
 ) -> Fold:
     """`publish` is given a first state, so that the decoders can go by its settings."""
-    fold = restore(client, config.app, STABLE_END)
+    fold = restore(client, config.app, STABLE_END, store=store)
     if fold.engine is None:
         with closing(client.member(config.app.name, [])) as onlooker:
             committed = onlooker.committed(partitions_of(client.topics(config.sources)))
         check_journal(client, config.app, fold, committed)
-        publish(engine := config.blueprint.build())
+        publish(engine := config.blueprint.build(store))
         _check_can_be_labelled(config, engine)
         field_check(client, config, engine, None).sample()
         beginning = beginning_of(client, config, engine)
-        start = Start(config.blueprint.origin(), to_bytes(engine), beginning)
-        commit_state(client, config.app, start, transactional_id)
-        fold = restore(client, config.app, END)
+        start = Start(config.blueprint.origin(), b"", beginning)
+        commit_snapshot(client, config.app, start, engine.capture(), transactional_id)
+        fold = restore(client, config.app, END, store=store)
     return fold
 
 

@@ -3,13 +3,20 @@
 import os
 from contextlib import closing
 
+from msgspec.structs import replace
+
+from streamnb import snapshot
+from streamnb.engine import EngineState
+
 from .app import App
 from .config import Config
 from .input.positions import NOTE
 from .output.scoring import Results
 from .port import Client, Committed, Producer
 from .state import journal, parts
-from .state.journal import Batch, Change
+from .state.journal import Batch, Change, Piece, WithSnapshot
+
+PIECE_BYTES = 8 << 20
 
 
 def commit(
@@ -42,6 +49,28 @@ def commit_state(client: Client, app: App, change: Change, transactional_id: str
         send_to_journal(producer, app, os.urandom(16), data)
         producer.flush()
         producer.commit()
+
+
+def commit_snapshot(
+    client: Client, app: App, change: WithSnapshot, state: EngineState, transactional_id: str
+) -> None:
+    """As `commit_state`, with `state` for the change's snapshot. A large one goes in pieces."""
+    with state.store.spool() as file:
+        with state.store.explaining():
+            snapshot.write(state, file)
+            size = file.tell()
+            file.seek(0)
+        with closing(client.producer(transactional_id, size)) as producer:
+            producer.begin()
+            id = os.urandom(16)
+            while size - file.tell() > PIECE_BYTES:
+                piece = Piece(id, file.read(PIECE_BYTES))
+                send_to_journal(producer, app, os.urandom(16), journal.encode(piece))
+                producer.flush()
+            last = replace(change, snapshot=file.read())
+            send_to_journal(producer, app, id, journal.encode(last))
+            producer.flush()
+            producer.commit()
 
 
 def send_to_journal(producer: Producer, app: App, id: bytes, data: bytes) -> None:

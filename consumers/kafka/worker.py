@@ -9,7 +9,7 @@ from contextlib import suppress
 from functools import partial
 
 from streamnb.engine import RULE, Engine, Settings
-from streamnb.snapshot import to_bytes
+from streamnb.errors import StoreDamaged
 
 from . import startup, transactions
 from .app import Stopped
@@ -36,6 +36,7 @@ from .port import (
     same_topic,
 )
 from .state.fold import Fold, Overtaken
+from .state.folder import open_store, renewed
 from .state.journal import Batch, Seal, Upgrade
 from .state.snapshotter import Background, Snapshotter, on_a_thread
 
@@ -46,6 +47,7 @@ POLL_SECONDS = 0.05
 FOLD_SECONDS = 1.0  # the longest that folding keeps the loop from the group
 SURVEY_SECONDS = 5.0
 LONGEST_BACK_OFF = 2.0
+DIGEST_EVENTS = 1_000_000  # a digest of more would hold up a stop
 LEAVING_SECONDS = 30.0  # by when a member that was killed is out of the group
 
 
@@ -61,6 +63,7 @@ class Worker:
         self.client, self.config, self.clock = client, config, clock
         self.status = status or Status()
         self.id = f"{config.app.name}:{config.instance or os.urandom(8).hex()}"
+        self.store = open_store(config.state_dir, config.app.name)
         self.reporter = Reporter(config, self.status, clock)
         self.field_check: FieldCheck | None = None  # once the options have passed their checks
         self.snapshotter = Snapshotter(client, config, self.status, clock, background)
@@ -102,6 +105,10 @@ class Worker:
             log.info("restoring, since another's change came before batches learned ahead")
             self._forget(fold=True)
             return 0
+        except StoreDamaged:
+            self._forget(fold=True)
+            self.store = renewed(self.store)
+            return LONGEST_BACK_OFF
         except (Interrupted, OutOfRange) as failure:
             self._forget()
             interruption = failure
@@ -120,6 +127,8 @@ class Worker:
         return 0
 
     def _turn(self) -> KafkaFailure | None:
+        if self.store.damage:  # which the snapshot's thread may have met
+            raise self.store.damage
         fold = self.fold or self._restore()
         if self.member is None:
             config = self.config
@@ -151,7 +160,7 @@ class Worker:
             self._connect_by = None
             startup.prepare_topics(self.client, self.config)
         publish = partial(setattr, self.status, "engine")
-        fold = startup.restore_or_start(self.client, self.config, self.id, publish)
+        fold = startup.restore_or_start(self.client, self.config, self.store, self.id, publish)
         if self.field_check is None:
             startup.check_options(self.client, self.config, fold)
             engine = self._engine(fold)
@@ -263,9 +272,12 @@ class Worker:
         assert self.field_check
         self.field_check.sample()  # now, while a stop still leaves the old workers serving
         is_sealed = fold.sealed_for == RULE
-        change = Upgrade(RULE, to_bytes(fold.capture())) if is_sealed else Seal(RULE)
+        client, app = self.client, self.config.app
         self._forget()
-        transactions.commit_state(self.client, self.config.app, change, self.id)
+        if is_sealed:
+            transactions.commit_snapshot(client, app, Upgrade(RULE, b""), fold.capture(), self.id)
+        else:
+            transactions.commit_state(client, app, Seal(RULE), self.id)
 
     def _seek(self, member: Member, assignment: Assignment, fold: Fold) -> Intake:
         layout = look(self.client, self.config, fold.journal_id)
@@ -366,7 +378,7 @@ class Worker:
         self.status.phase = "stopping"
         if (fold := self.fold) is None:
             return
-        with suppress(KafkaFailure, Overtaken):
+        with suppress(KafkaFailure, Overtaken, StoreDamaged):
             self._leave()  # first, so that the others take over meanwhile
             self._follow(fold, 0)
             if self._settle(fold):
@@ -374,7 +386,9 @@ class Worker:
                     self.snapshotter.idle.wait()
                     self.snapshotter.take(fold)
                 engine = self._engine(fold)
-                log.info("stopping at model version %d, digest %s", engine.version, engine.digest())
+                is_quick = engine.events_on_disk <= DIGEST_EVENTS
+                digest = f", digest {engine.digest()}" if is_quick else ""
+                log.info("stopping at model version %d%s", engine.version, digest)
 
     def close(self) -> None:
         for each in (self.member, self.producer, self.journal):
@@ -382,3 +396,4 @@ class Worker:
                 with suppress(KafkaFailure):
                     each.close()
         self.snapshotter.idle.wait()
+        self.store.close()

@@ -45,16 +45,9 @@ def load(path: str | os.PathLike[str], state_dir: StateDir = None) -> Model | En
     with open(path, "rb") as file:
         if file.seekable():
             return read(file, os.fspath(path), store).subject
-        with spool(store) as copy:
+        with store.spool() as copy:
             shutil.copyfileobj(file, copy)
             return read(copy, os.fspath(path), store).subject
-
-
-def spool(store: Store) -> Any:
-    """A temporary file for a snapshot that comes as a stream, since it is checked before use."""
-    import tempfile
-
-    return tempfile.SpooledTemporaryFile(store.memory_bytes or 1, dir=store.folder)
 
 
 def digest(subject: Model | Engine) -> str:
@@ -88,9 +81,9 @@ def write(
     write_frames(file, to_frames(subject, extra, by_reference))
 
 
-def read_extra(file: BinaryIO, name: str) -> Any:
-    """The `extra` of a snapshot that is known to open."""
-    return unpack(next(read_frames(file, name)[1]))["extra"]
+def read_head(file: BinaryIO, name: str) -> Any:
+    """The first frame of a snapshot that is known to open, without building its state."""
+    return unpack(next(read_frames(file, name)[1]))
 
 
 def read(file: BinaryIO, name: str, state_dir: StateDir = None) -> Snapshot:

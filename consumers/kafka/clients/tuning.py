@@ -21,6 +21,8 @@ FETCH_WAIT_MS = 100
 METADATA_AGE_MS = 1000
 # How long a broker may be silent before another is tried. Kafka itself drops it after 9 s.
 SILENCE_MS = 4000
+# Brokers allow no more by default.
+LONGEST_TRANSACTION_MS = 900_000
 # For a command that may run over a slow link, and is in no hurry when a broker hangs.
 PATIENT = {"request.timeout.ms": 30_000}
 
@@ -33,4 +35,4 @@ def collect_less_often() -> None:
 
 def transactions(size: int) -> dict[str, int]:
     """Ten seconds, and one more for each 5 MB of a transaction known to be large."""
-    return {"transaction.timeout.ms": 10_000 + size // 5000}
+    return {"transaction.timeout.ms": min(10_000 + size // 5000, LONGEST_TRANSACTION_MS)}

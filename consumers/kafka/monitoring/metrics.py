@@ -37,6 +37,7 @@ class WorkerMetrics(Collector):
         yield InfoMetricFamily("streamnb_build", "The running build.", self.build)
         yield from self.of_worker(self.status)
         if (engine := self.status.engine) is not None:
+            yield gauge("events_on_disk", "Events and labels not in memory.", engine.events_on_disk)
             yield from self.of_state(engine.stats())
 
     def of_worker(self, status: Status) -> Iterator[Metric]:

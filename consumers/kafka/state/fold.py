@@ -1,21 +1,26 @@
 """An app's state, which is a fold over its committed journal."""
 
+import io
 import logging
 from collections import deque
 from collections.abc import Callable, Iterable
+from typing import BinaryIO
 
 from msgspec.structs import asdict
 
-from streamnb.engine import RULE, Engine, EngineState, Scored, Settings, decode_entry, rolled_back
+from streamnb.engine import RULE, Engine, EngineState, Scored, Settings, Store, decode_entry, rolled_back
 from streamnb.engine.settings import changed
 from streamnb.errors import BadInput
-from streamnb.snapshot import SnapshotError, from_bytes
+from streamnb.snapshot import SnapshotError, read
+
+from streamnb.snapshot.migration.engine import DEFAULT_MAX_WAITING
 
 from ..app import App, Stopped
 from ..port import Message, Partition
 from . import journal
-from .journal import Batch, Beginning, Change, Configure, Progress, Rollback, Seal, Upgrade
+from .journal import Batch, Beginning, Change, Configure, Piece, Progress, Rollback, Seal, Upgrade, WithSnapshot
 from .parts import Assembler, Damaged, Foreign, Payload
+from .segments import Catalogue
 
 log = logging.getLogger(__name__)
 
@@ -31,8 +36,9 @@ class Overtaken(Exception):
         self.by_a_worker = by_a_worker
 
 
-def engine_in(snapshot: bytes) -> Engine:
-    subject = from_bytes(snapshot).subject
+def engine_in(snapshot: bytes | BinaryIO, store: Store | None = None) -> Engine:
+    with io.BytesIO(snapshot) if isinstance(snapshot, bytes) else snapshot as file:
+        subject = read(file, "the snapshot", store).subject
     if not isinstance(subject, Engine):
         raise SnapshotError("the snapshot holds a model where an engine belongs")
     return subject
@@ -45,8 +51,10 @@ class Fold:
         journal_id: str,
         observer: Observer | None = None,
         last_version: int | None = None,
+        store: Store | None = None,
     ) -> None:
         self.app = app
+        self.store = store or Store()
         self.journal_id = journal_id
         self.position = 0  # the next offset of the journal
         self.engine: Engine | None = None  # until the journal's first Start
@@ -58,11 +66,13 @@ class Fold:
         self.unread: set[Partition] = set()  # partitions of labels that wait
         self.rule = RULE  # the learning rule at this point of the journal
         self.sealed_for: int | None = None  # the next rule, between its Seal and its Upgrade
-        self._after_seal: list[Change] = []
+        self._after_seal: list[tuple[Change, bytes | BinaryIO]] = []
+        self._pieces: dict[bytes, BinaryIO] = {}  # of snapshots whose change is yet to come
         # The ids of this worker's own batches that the engine has learned already, in order.
         self.ahead: deque[bytes] = deque()
         self.unsaved_bytes = 0  # of the journal, since the last snapshot
         self.snapshot_bytes = 0
+        self.catalogue = Catalogue()  # of the snapshot that it began with
         self.observer = observer
         self.last_version = last_version  # for a look at the past
         self._assembler = Assembler()
@@ -70,7 +80,7 @@ class Fold:
     @property
     def is_settled(self) -> bool:
         """Whether the engine is exactly the journal before `position`, as a snapshot must be."""
-        return not (self.ahead or self._assembler.unfinished or self.sealed_for)
+        return not (self.ahead or self._assembler.unfinished or self._pieces or self.sealed_for)
 
     @property
     def has_ended(self) -> bool:
@@ -99,10 +109,17 @@ class Fold:
             self._advance(journal.progress_in(payload.data))
             return
         change = journal.decode(payload.data)
+        if isinstance(change, Piece):
+            self._spool(change.change, change.data)
+            return
+        snapshot: bytes | BinaryIO = change.snapshot if isinstance(change, WithSnapshot) else b""
+        if payload.id in self._pieces and isinstance(snapshot, bytes):
+            self._spool(payload.id, snapshot)
+            snapshot = self._pieces.pop(payload.id)
         if self.engine is None:
             if not isinstance(change, journal.Start):
                 raise Damaged("no first state comes before it")
-            self.begin(engine_in(change.snapshot))
+            self.begin(engine_in(snapshot, self.store))
             self.origins.append(change.origin)
             self.beginning = change.beginning
             self._advance(change.beginning.progress)
@@ -113,22 +130,29 @@ class Fold:
         elif isinstance(change, Upgrade):
             if change.rule == self.sealed_for:
                 self.rule = change.rule
-                self._adopt(engine_in(change.snapshot))
+                self._adopt(engine_in(snapshot, self.store))
                 self.engine.count_change()
                 self.unseal()
         elif self.sealed_for:  # from an old worker that had not yet come to the seal
-            self._after_seal.append(change)
+            self._after_seal.append((change, snapshot))
         else:
-            self._change(self.engine, change)
+            self._change(self.engine, change, snapshot)
+
+    def _spool(self, id: bytes, data: bytes) -> None:
+        with self.store.explaining():
+            if id not in self._pieces:
+                self._pieces[id] = self.store.spool()
+            self._pieces[id].write(data)
+            self._pieces[id].flush()
 
     def unseal(self) -> None:
         """Apply what came after the seal."""
         waiting, self._after_seal, self.sealed_for = self._after_seal, [], None
-        for change in waiting:
+        for change, snapshot in waiting:
             if self.engine and not self.has_ended:
-                self._change(self.engine, change)
+                self._change(self.engine, change, snapshot)
 
-    def _change(self, engine: Engine, change: Change) -> None:
+    def _change(self, engine: Engine, change: Change, snapshot: bytes | BinaryIO) -> None:
         if isinstance(change, Batch):
             self._advance(change.progress)
             self.mark_unread(change.unread)
@@ -139,7 +163,8 @@ class Fold:
                 apply(decode_entry(entry))
         elif isinstance(change, Rollback):
             self._remember_settings()
-            self._adopt(rolled_back(engine.capture(), engine_in(change.snapshot).capture()))
+            earlier = engine_in(snapshot, self.store).capture()
+            self._adopt(rolled_back(engine.capture(), earlier))
             self.origins.append(change.origin)
         elif isinstance(change, Configure):
             try:
@@ -177,6 +202,9 @@ class Fold:
         self._check_rule(engine.stored_rule)
         self.rule = engine.stored_rule
         self._adopt(engine)
+        if self.rule == 1 and self.settings.max_waiting is None:
+            # A worker may spell out the default that the migration has lifted.
+            self.former = [changed(self.settings, {"max_waiting": DEFAULT_MAX_WAITING})]
 
     def _adopt(self, engine: Engine) -> None:
         engine.observer, engine.stored_rule = self.observer, self.rule

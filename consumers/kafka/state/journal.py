@@ -86,7 +86,15 @@ class Upgrade(msgspec.Struct, array_like=True, tag="upgrade"):
     snapshot: bytes
 
 
-Change = Batch | Start | Rollback | Configure | Seal | Upgrade
+class Piece(msgspec.Struct, array_like=True, tag="piece"):
+    """A stretch of a large snapshot, ahead of the change that holds its end."""
+
+    change: bytes  # the id of that change's payload, which is in the same transaction
+    data: bytes
+
+
+WithSnapshot = Start | Rollback | Upgrade
+Change = Batch | Configure | Seal | Piece | WithSnapshot
 
 encode = msgspec.msgpack.Encoder().encode
 _decoder = msgspec.msgpack.Decoder(Change)

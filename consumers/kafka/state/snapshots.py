@@ -1,5 +1,6 @@
 """Snapshots in Kafka: writing them, finding them, and pruning behind them."""
 
+import io
 import logging
 import os
 from collections.abc import Iterator
@@ -7,15 +8,17 @@ from contextlib import closing
 from typing import NamedTuple
 
 import msgspec
+from msgspec.structs import replace
 
 from streamnb.engine import EngineState, Settings
-from streamnb.snapshot import SnapshotError, to_bytes, verify
+from streamnb.snapshot import SnapshotError, verify, write
 
 from ..app import App, create_missing
 from ..port import END, START, Client, Interrupted, Partition, Reader, same_topic
 from ..ranges import read_range
 from . import parts
 from .journal import Beginning, Progress
+from .segments import Catalogue, Uploader
 
 log = logging.getLogger(__name__)
 
@@ -30,6 +33,7 @@ class Place(msgspec.Struct, array_like=True):
     beginning: Beginning = Beginning()
     former: list[Settings] = []
     unread: list[Partition] = []
+    catalogue: Catalogue = Catalogue()
 
 
 class Found(NamedTuple):
@@ -75,25 +79,35 @@ class Archive:
         self._app = app
         self._keep_journal = keep_journal
         self._topic_id = ""
-        self._verified: dict[int, int] = {}  # a snapshot's first offset -> its journal position
+        self._verified: dict[int, Place] = {}  # by a snapshot's first offset
+        self.uploader = Uploader(client, app)
 
     def store(self, state: EngineState, place: Place) -> int:
-        """Write a snapshot, read it back, prune, and return its size."""
+        """Write a snapshot, read it back, prune, and return its size without its segments."""
         topic = self._app.snapshots[0]
         # If the topic was deleted, this may be the last copy of the state.
         create_missing(self._client, {topic: (1, self._app.topics[topic])})
-        data = msgspec.msgpack.encode((place, to_bytes(state)))
+        segments, known = state.on_disk(), [place, *self._verified.values()]
+        if segments or any(each.catalogue.topic_id for each in known):
+            self._read(place.journal_id)
+            earlier = [each.catalogue for each in self._verified.values()]
+            place = replace(place, catalogue=self.uploader.upload(segments, earlier))
+        write(state, file := io.BytesIO(), by_reference=True)
+        data = msgspec.msgpack.encode((place, file.getbuffer()))
+        del file
         with closing(self._client.producer()) as producer:
             for part in parts.split(os.urandom(16), data):
                 producer.send(topic, None, part, partition=0)
                 producer.flush()  # one at a time, so that no size makes a flush time out
         size = len(data)
         del data
-        self._read_back(place)
-        self._prune()
+        self._read(place.journal_id)
+        if all(each.position < place.position for each in self._verified.values()):
+            raise SnapshotError("the snapshot that was written could not be read back")
+        self._prune(place.catalogue.topic_id)
         return size
 
-    def _read_back(self, place: Place) -> None:
+    def _read(self, journal_id: str) -> None:
         topic = self._client.topics([name := self._app.snapshots[0]]).get(name)
         if topic is None:
             raise Interrupted(f"topic {name} is not known")
@@ -103,19 +117,39 @@ class Archive:
         after = max(self._verified, default=0)
         with closing(self._client.reader()) as reader:
             read = {
-                found.first_offset: found.place.position
+                found.first_offset: found.place
                 for found in read_snapshots(self._client, reader, self._app, after)
-                if same_topic(found.place.journal_id, place.journal_id)
+                if same_topic(found.place.journal_id, journal_id)
             }
         # Those before it still count: a writer that lags must not prune newer ones than its own.
         self._verified = {at: p for at, p in self._verified.items() if at < after} | read
-        if max(self._verified.values(), default=-1) < place.position:
-            raise SnapshotError("the snapshot that was written could not be read back")
 
-    def _prune(self) -> None:
-        newest = sorted(self._verified, key=self._verified.__getitem__)[-2:]
-        if len(newest) == 2:
-            if not self._keep_journal:
-                self._client.delete_before(self._app.journal, self._verified[newest[0]])
-            self._client.delete_before(self._app.snapshots, min(newest))
-            self._verified = {at: p for at, p in self._verified.items() if at >= min(newest)}
+    def _prune(self, segments_id: str) -> None:
+        safe = safe_from_pruning(self._verified, segments_id)
+        newest = sorted(safe, key=lambda at: safe[at].position)[-2:]
+        if len(newest) < 2:
+            return
+        if not self._keep_journal:
+            self._client.delete_before(self._app.journal, safe[newest[0]].position)
+        self._client.delete_before(self._app.snapshots, min(newest))
+        self._verified = {at: p for at, p in self._verified.items() if at >= min(newest)}
+        remaining = [place.catalogue for at, place in safe.items() if at >= min(newest)]
+        if segments_id and (floors := [c.floor for c in remaining if c.topic_id == segments_id]):
+            self._client.delete_before(self._app.segments, min(floors))
+
+
+def safe_from_pruning(places: dict[int, Place], segments_id: str) -> dict[int, Place]:
+    """The snapshots whose segments no writer has pruned, or is about to.
+
+    A writer prunes up to the floor of a snapshot that it has seen. So one with a lower floor than
+    an earlier one, which only a writer that was overtaken leaves, cannot be relied on.
+    """
+    safe, highest = {}, 0
+    for at, place in sorted(places.items()):
+        catalogue = place.catalogue
+        is_current = catalogue.topic_id == segments_id
+        if not catalogue.offsets or (is_current and catalogue.floor >= highest):
+            safe[at] = place
+        if is_current:
+            highest = max(highest, catalogue.floor)
+    return safe

@@ -64,13 +64,14 @@ class Snapshotter:
             fold.beginning,
             fold.former,
             sorted(fold.unread),
+            fold.catalogue,
         )
         fold.unsaved_bytes, self._taken_at = 0, self._clock()
 
         def store() -> None:
             try:
-                size = self._archive.store(state, place)
-                fold.snapshot_bytes = self._status.snapshot_bytes = size
+                fold.snapshot_bytes = size = self._archive.store(state, place)
+                self._status.snapshot_bytes = size + self._archive.uploader.sent_bytes
                 self._status.snapshot_at = time.time()
             except StreamnbError as error:
                 self._status.snapshot_failures += 1

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import errno
 import os
 import sqlite3
 import tempfile
@@ -94,7 +95,7 @@ def explained(error: Exception, folder: Path | None) -> StoreError:
         return StoreError(
             f"{place} is in use by another worker: give each worker a --state-dir of its own"
         )
-    if code in NO_ROOM:
+    if code in NO_ROOM or getattr(error, "errno", 0) in (errno.ENOSPC, errno.EFBIG):
         return StoreError(
             f"{place} has no room for more waiting events ({error}): "
             "free some space, or name a folder on a larger disk with --state-dir"

@@ -10,7 +10,7 @@ cdef uint64_t SALT
 
 @cython.locals(mixed=cython.longlong)
 cpdef Py_ssize_t level_of(str id) except -1
-cpdef long long fingerprint_of(str id) except -1
+cpdef uint64_t fingerprint_of(str id) except? 0
 
 @cython.final
 cdef class LevelIndex:
@@ -19,8 +19,8 @@ cdef class LevelIndex:
 
     cdef Py_ssize_t home(self, uint64_t fingerprint) noexcept
     cdef Py_ssize_t after(self, Py_ssize_t at) noexcept
-    @cython.locals(found=cython.longlong)
-    cpdef long long address(self, uint64_t fingerprint, Py_ssize_t skipped) except -1
+    @cython.locals(found=Py_ssize_t)
+    cpdef Py_ssize_t address(self, uint64_t fingerprint, Py_ssize_t skipped) except -1
     cpdef list addresses(self)
     cpdef void add(self, uint64_t fingerprint, uint64_t address)
     cdef void insert(self, uint64_t cell)

@@ -94,6 +94,7 @@ class Store:
         self._lock = threading.RLock()
         self._database: Any = None
         self._process = 0
+        self._has_disk = True
         self._written: dict[bytes, tuple[int, int, int]] = {}  # number, size and blocks, by name
         self._held: weakref.WeakValueDictionary[bytes, Stored] = weakref.WeakValueDictionary()
         self._unwritten: deque[Stored] = deque()
@@ -105,7 +106,7 @@ class Store:
 
         from . import folder
 
-        with self._lock, self._explaining():
+        with self._lock, self.explaining():
             if self._database is not None:
                 return
             if in_memory:
@@ -115,6 +116,7 @@ class Store:
             else:
                 database = folder.open_temporary(self.folder)
             self._database, self._process, self.crc = database, os.getpid(), crc32c
+            self._has_disk = not in_memory
             self._cursor = database.cursor()
             for number, name, size, blocks in database.execute("SELECT * FROM segments"):
                 if (type(name), type(size), type(blocks)) != (bytes, int, int):
@@ -135,6 +137,13 @@ class Store:
         if self.folder is not None and self.app is not None:
             folder.remove_lasting(self.folder, self.app)
         return Store(self.folder, self.app)
+
+    def spool(self) -> Any:
+        """A temporary file for a snapshot on its way, since a snapshot is checked before use."""
+        import tempfile
+
+        in_memory = max(self.memory_bytes, 1) if self._has_disk else 0  # 0 sets no limit
+        return tempfile.SpooledTemporaryFile(in_memory, dir=self.folder)
 
     def find(self, name: bytes) -> Stored | None:
         with self._lock:
@@ -162,7 +171,7 @@ class Store:
                 if self._database is None:
                     self.open()
                 self._check_process()
-                with self._explaining():
+                with self.explaining():
                     self._delete_released()
                     self._write(self._unwritten[0])
                 self._unwritten.popleft()
@@ -217,7 +226,8 @@ class Store:
             yield self._database.execute
 
     @contextmanager
-    def _explaining(self) -> Iterator[None]:
+    def explaining(self) -> Iterator[None]:
+        """Turns the failures of a disk into StoreError."""
         import sqlite3
 
         try:

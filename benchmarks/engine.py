@@ -133,8 +133,8 @@ def waiting(count):
     found["Median call (µs)"] = np.median(calls) * 1e6
     found["p99.9 call (µs)"] = np.quantile(calls, 0.999) * 1e6
     found["Slowest call (ms)"] = calls.max() * 1e3
-    plain = {event: event for event in engine.capture().events()}
-    found["`capture` (ms)"], found["Copying a dict of the events (ms)"] = (
+    plain = {event: event for event in engine.capture().in_memory()}
+    found["`capture` (ms)"], found["Copying a dict of those in memory (ms)"] = (
         fastest([engine.capture, plain.copy]) * 1e3
     )
     return found

@@ -1,7 +1,7 @@
 """A Naive Bayes classifier that learns while it serves."""
 
 from .engine import Engine
-from .errors import BadInput, StreamnbError
+from .errors import BadInput, StoreError, StreamnbError
 from .models import COMPILED
 from .models.auto import NaiveBayes
 from .models.bernoulli import BernoulliNB
@@ -21,6 +21,7 @@ __all__ = [
     "GaussianNB",
     "MultinomialNB",
     "NaiveBayes",
+    "StoreError",
     "StreamnbError",
     "load",
     "save",

@@ -25,3 +25,8 @@ def sockets(pid: int) -> int:
         with suppress(FileNotFoundError):  # closed meanwhile
             count += os.readlink(descriptor).startswith("socket:")
     return count
+
+
+def peak_megabytes(pid: int) -> float:
+    status = Path(f"/proc/{pid}/status").read_text()
+    return int(status.partition("VmHWM:")[2].split()[0]) * 1024 / 1e6

@@ -58,7 +58,7 @@ class Commands(click.Group):
         except ModuleNotFoundError as error:  # the Docker image leaves the largest packages out
             fail(f"this needs the package {error.name}, which is not installed")
         except MemoryError:
-            fail("out of memory: give the process more, or lower --max-waiting")
+            fail("out of memory: give the process more, or set --max-waiting")
         sys.exit(status if isinstance(status, int) else 0)
 
 

@@ -11,7 +11,7 @@ from typing import Any
 import click
 
 from streamnb import save
-from streamnb.engine import MAX_RECORD_BYTES, RULE
+from streamnb.engine import MAX_RECORD_BYTES, RULE, Store
 
 from ..kafka.app import App
 from ..replay.audit import engine_at, explained, logged_in, record_at
@@ -19,6 +19,7 @@ from ..replay.batch import Envelope
 from .cluster import Cluster, app_options
 from .formats import PATIENCE_SECONDS, Formats, format_options
 from .inspect import plain
+from .options import store_option
 from .terminal import inert, table, warn
 
 MOST_SHARES = 15
@@ -34,10 +35,12 @@ MOST_SHARES = 15
 @click.option("--save", "path", metavar="SNAPSHOT", help="Save the rebuilt state.")
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object, with nothing cut.")
 @format_options
+@store_option
 def command(
     cluster: Cluster,
     app: App,
     formats: Formats,
+    store: Store,
     prediction: str | None,
     model_version: int | None,
     record: str | None,
@@ -58,7 +61,7 @@ def command(
             sys.stdin.buffer.read(MAX_RECORD_BYTES) if is_piped else os.fsencode(prediction)
         )
     version = logged.model_version if logged else model_version or 0
-    engine = cluster.ask(lambda client: engine_at(client, app, version))
+    engine = cluster.ask(lambda client: engine_at(client, app, version, store))
     facts = {
         "model_version": version,
         "examples": engine.stats()["examples"],

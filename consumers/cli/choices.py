@@ -5,7 +5,7 @@ import logging
 from dataclasses import dataclass, replace
 
 from streamnb import Engine, snapshot
-from streamnb.engine import Settings
+from streamnb.engine import Settings, Store
 from streamnb.engine.settings import changed
 from streamnb.errors import BadInput
 
@@ -29,16 +29,16 @@ class Choices:
         with open(self.options.load, "rb") as file:
             return hashlib.file_digest(file, "sha256").hexdigest()
 
-    def build(self) -> Engine:
+    def build(self, store: Store | None = None) -> Engine:
         given, decisions = self.options.settings, self.options.decisions
         stored = {name: value for name, value in given.items() if name not in decisions}
-        return build_engine(replace(self.options, settings=stored))
+        return build_engine(replace(self.options, settings=stored), store)
 
     def read_until(self) -> list[Progress]:
         if self.options.load is None:
             return []
         with open(self.options.load, "rb") as file:
-            return in_extra(snapshot.read(file, self.options.load).extra)
+            return in_extra(snapshot.read_head(file, self.options.load)["extra"])
 
     def adopt(self, engine: Engine) -> None:
         engine.configure(**self.options.decisions)

@@ -7,6 +7,7 @@ import msgspec
 
 from streamnb.engine import Settings
 from streamnb.engine.settings import changed
+from streamnb.engine.waiting.store import store_in
 from streamnb.errors import BadInput, show
 
 from ..kafka.app import App
@@ -30,7 +31,7 @@ def command(cluster: Cluster, app: App, formats: Formats, options: EngineOptions
     All workers change at one point of the journal, and go on serving. Nothing that was learned is
     lost. With no change to make, it prints the stored settings.
     """
-    engine, fold = changeable_engine(cluster, app)
+    engine, fold = changeable_engine(cluster, app, store_in(options.state_dir))
     for difference in options.model_differences(engine.model):
         raise BadInput(
             f"{difference}, and a model's own settings cannot change: train a new model, and "

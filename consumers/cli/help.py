@@ -22,7 +22,8 @@ OPTION_GROUPS = {
         "model load half-life priors field history trees max-tokens alpha smoothing true-threshold"
     ),
     "Learn from labels that come late": (
-        "labels label-id labels-mean label-time delay label-wait default-label max-waiting"
+        "labels label-id labels-mean label-time delay label-wait default-label max-waiting "
+        "state-dir"
     ),
     "Read files": (
         "format encoding delimiter sheet header-line columns text-columns missing decimal "

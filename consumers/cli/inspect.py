@@ -8,18 +8,21 @@ import click
 import msgspec
 
 from streamnb import Engine, load
+from streamnb.engine import Store
 from streamnb.models import Model
 from streamnb.snapshot import digest
 
+from .options import store_option
 from .outline import outline
 
 
 @click.command("inspect")
 @click.argument("snapshot")
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object, with nothing cut.")
-def command(snapshot: str, as_json: bool) -> None:
+@store_option
+def command(snapshot: str, as_json: bool, store: Store) -> None:
     """Show what a snapshot holds."""
-    facts = facts_of(load(snapshot))
+    facts = facts_of(load(snapshot, store))
     if as_json:
         import json
 

@@ -15,6 +15,7 @@ from streamnb import Engine, load
 from streamnb.engine.learner import name_of
 from streamnb.engine.settings import DECISIONS, Settings, changed
 from streamnb.engine.values import without_point
+from streamnb.engine.waiting.store import Store, store_in
 from streamnb.errors import BadInput, show
 from streamnb.models import DEFAULT_MODEL, MODELS, Model
 
@@ -57,9 +58,14 @@ OPTIONS = {
     ),
     "max_waiting": option(
         "--max-waiting",
-        type=click.IntRange(1),
+        type=click.IntRange(0),
         metavar="N",
-        help=f"Keep at most this many events. [default: {Settings().max_waiting}]",
+        help="Keep only a sample of N events waiting; 0 keeps all. [default: 0]",
+    ),
+    "state_dir": option(
+        "--state-dir",
+        metavar="FOLDER",
+        help="Holds the waiting events that outgrow memory. [default: a temporary one]",
     ),
     "thresholds": option(
         "--threshold",
@@ -120,6 +126,7 @@ class EngineOptions:
     load: str | None = None
     model_settings: dict[str, Any] = dataclasses.field(default_factory=dict)
     settings: dict[str, Any] = dataclasses.field(default_factory=dict)
+    state_dir: str | None = None
 
     @property
     def decisions(self) -> dict[str, Any]:
@@ -164,6 +171,17 @@ def engine_options(function: Callable[..., Any]) -> Callable[..., Any]:
     return gathered
 
 
+def store_option(function: Callable[..., Any]) -> Callable[..., Any]:
+    """Adds `--state-dir` alone. The command gets `store`."""
+
+    @functools.wraps(function)
+    def gathered(state_dir: str | None, **arguments: Any) -> Any:
+        return function(store=store_in(state_dir or None), **arguments)
+
+    OPTIONS["state_dir"](gathered)
+    return gathered
+
+
 def gather(values: dict[str, Any]) -> EngineOptions:
     given = {name: value for name, value in values.items() if value not in (None, ())}
     for name, value in given.items():
@@ -171,10 +189,13 @@ def gather(values: dict[str, Any]) -> EngineOptions:
             given[name] = [item for items in value for item in items]
     for name in given.keys() & {"thresholds", "priors", "fields"}:
         given[name] = mapping(name, given[name])
-    for name in given.keys() & {"id", "time", "weight", "default_label", "classes"}:
+    for name in given.keys() & {"id", "time", "weight", "default_label", "classes", "max_waiting"}:
         given[name] = given[name] or None
     settings = {name: given.pop(name) for name in Settings.__struct_fields__ if name in given}
-    return EngineOptions(given.pop("model", None), given.pop("load", None), given, settings)
+    state_dir = given.pop("state_dir", None) or None
+    return EngineOptions(
+        given.pop("model", None), given.pop("load", None), given, settings, state_dir
+    )
 
 
 def mapping(name: str, items: list[Any]) -> Any:
@@ -186,13 +207,14 @@ def mapping(name: str, items: list[Any]) -> Any:
     return words[0] if words else dict(items)
 
 
-def build_engine(options: EngineOptions) -> Engine:
+def build_engine(options: EngineOptions, store: Store | None = None) -> Engine:
     """A new engine, or the one in `--load`. A saved model's own settings cannot change."""
+    store = store or store_in(options.state_dir)
     if options.load is None:
         model = new_model(options.model or DEFAULT_MODEL, options.model_settings)
-        return with_clock(Engine(model, **options.settings))
-    stored = load(options.load)
-    engine = stored if isinstance(stored, Engine) else Engine(stored)
+        return with_clock(Engine(model, state_dir=store, **options.settings))
+    stored = load(options.load, store)
+    engine = stored if isinstance(stored, Engine) else Engine(stored, state_dir=store)
     for difference in options.model_differences(engine.model):
         raise BadInput(f"{options.load}: {difference}: leave the option out, or train a new model")
     if engine is stored:

@@ -11,6 +11,7 @@ from typing import Any
 import click
 
 from streamnb import Engine
+from streamnb.engine import Store
 from streamnb.engine.records import ABSENT, find
 from streamnb.engine.settings import DECISIONS
 from streamnb.errors import StreamnbError, show
@@ -25,7 +26,7 @@ from ..replay.rejects import Rejects
 from ..replay.sources import Files, ReadContext
 from ..replay.summary import lacking_fields, listed, reading_notices, unread
 from .file_options import FileOptions, file_options, keep_option, max_rejected_option
-from .options import OPTIONS, EngineOptions, build_engine, gather
+from .options import OPTIONS, EngineOptions, build_engine, gather, store_option
 from .replay import running
 from .scorecard import beside_bar, progress_bar
 from .terminal import inert, warn
@@ -51,6 +52,7 @@ def setting_options(function: Any) -> Any:
 @keep_option
 @max_rejected_option
 @setting_options
+@store_option
 @file_options
 def command(
     snapshot: str,
@@ -59,6 +61,7 @@ def command(
     keep: tuple[str, ...],
     max_rejected: float,
     layout: FileOptions,
+    store: Store,
     **settings: Any,
 ) -> None:
     """Score files with a saved model, without learning.
@@ -72,7 +75,7 @@ def command(
         raise click.UsageError(f"--output {output} must end in .csv, .tsv, .jsonl or .parquet")
     files = files or (STANDARD,)
     check_apart({"--output": output}, [snapshot, *files])
-    engine = engine_for(snapshot, gather(settings).settings)
+    engine = engine_for(snapshot, gather(settings).settings, store)
     reading = layout.context(engine, keep)
     source = Files(files, reading)
     rejects = Rejects(beside_bar(warn), None, max_rejected, can_list=False)
@@ -103,10 +106,10 @@ def command(
             warn(notice)
 
 
-def engine_for(snapshot: str, settings: dict[str, Any]) -> Engine:
+def engine_for(snapshot: str, settings: dict[str, Any], store: Store) -> Engine:
     """Fields to ignore are added to the stored ones."""
     decisions = {name: settings.pop(name) for name in DECISIONS if name in settings}
-    engine = build_engine(EngineOptions(load=snapshot, settings=decisions))
+    engine = build_engine(EngineOptions(load=snapshot, settings=decisions), store)
     ignore = [*engine.settings.ignore, *settings.pop("ignore", ())]
     roles = [settings.get("id"), settings.get("label")]
     engine.configure(**settings, ignore=[name for name in ignore if name not in roles])

@@ -8,7 +8,6 @@ import click
 import msgspec
 
 from streamnb.engine.settings import DECISIONS
-from streamnb.snapshot import to_bytes
 
 from ..kafka.app import App
 from ..kafka.state.journal import Rollback
@@ -30,9 +29,10 @@ def command(cluster: Cluster, app: App, snapshot: str, options: EngineOptions) -
     """
     choices = Choices(dataclasses.replace(options, load=snapshot, settings={}))
     engine = choices.build()
-    live = changeable_engine(cluster, app)[0]
+    live = changeable_engine(cluster, app, engine.store)[0]
     kept = {k: v for k, v in msgspec.structs.asdict(live.settings).items() if k not in DECISIONS}
     engine.configure(**kept | options.settings)
-    commit_change(cluster, app, "rollback", Rollback(choices.origin(), to_bytes(engine)))
+    state = engine.capture().without_waiting()
+    commit_change(cluster, app, "rollback", Rollback(choices.origin(), b""), state)
     before, after = live.stats()["examples"], engine.stats()["examples"]
     click.echo(f"Rolled back from a model of {before:,} examples to one of {after:,}", err=True)

@@ -118,6 +118,7 @@ def command(
 
         config = Config(
             blueprint=Choices(options, label_source.meaning),
+            state_dir=options.state_dir,
             learn=not no_learn,
             label_source=label_source,
             decoders=formats.decoders(

@@ -64,5 +64,9 @@ def overlaid(base: EngineOptions, own: EngineOptions) -> EngineOptions:
             "fields"
         ]
     return EngineOptions(
-        own.model or base.model, own.load or base.load, inherited | own.model_settings, settings
+        own.model or base.model,
+        own.load or base.load,
+        inherited | own.model_settings,
+        settings,
+        own.state_dir or base.state_dir,
     )

@@ -38,7 +38,11 @@ def _no_topic(name: str) -> Stopped:
 
 
 def restore_or_start(
-    client: Client, config: Config, store: Store, transactional_id: str, publish: Callable[[Engine], object]
+    client: Client,
+    config: Config,
+    store: Store,
+    transactional_id: str,
+    publish: Callable[[Engine], object],
 ) -> Fold:
     """`publish` is given a first state, so that the decoders can go by its settings."""
     fold = restore(client, config.app, STABLE_END, store=store)

@@ -396,4 +396,4 @@ class Worker:
                 with suppress(KafkaFailure):
                     each.close()
         self.snapshotter.idle.wait()
-        self.store.close()
+        self.store.release()

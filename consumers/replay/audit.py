@@ -8,7 +8,7 @@ from typing import Any
 import msgspec
 
 from streamnb import Engine
-from streamnb.engine import PREDICTED
+from streamnb.engine import PREDICTED, Store
 from streamnb.engine.learner import name_of
 from streamnb.errors import BadInput, StreamnbError
 from streamnb.models.explanation import printable
@@ -46,9 +46,9 @@ def logged_in(data: bytes) -> Logged:
         ) from None
 
 
-def engine_at(client: Client, app: App, version: int) -> Engine:
+def engine_at(client: Client, app: App, version: int, store: Store | None = None) -> Engine:
     try:
-        engine = restore(client, app, version=version).engine
+        engine = restore(client, app, version=version, store=store).engine
     except Stopped as error:
         fix = ". Workers keep every version under --keep-journal" * ("pruned" in str(error))
         raise Stopped(f"{error}{fix}") from None

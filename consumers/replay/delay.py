@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import heapq
 import math
 from collections.abc import Callable
 from typing import Any, NamedTuple
@@ -14,7 +13,7 @@ from streamnb.engine import PREDICTED, Entry, Outcome
 from streamnb.engine.settings import WEEK
 from streamnb.errors import BadInput
 
-from .evaluation.recorder import Recorder
+from .backlog import Backlog
 
 
 class Delay(NamedTuple):
@@ -42,11 +41,10 @@ def make_room_for(delay: Delay, engine: Engine) -> None:
 class DelayedLabels:
     """With a delay of N records, N more are predicted before a label is learned."""
 
-    def __init__(self, engine: Engine, recorder: Recorder, delay: Delay) -> None:
+    def __init__(self, engine: Engine, delay: Delay) -> None:
         self.engine = engine
-        self.recorder = recorder
         self.delay = delay
-        self.held: list[tuple[float, int, str, str, float | None]] = []
+        self.held = Backlog(engine.store)  # rows end in a label and its event's time
         make_room_for(delay, engine)
         self.wait = engine.settings.label_wait
         # Under a default label, the wait is a part of what is being tried.
@@ -72,7 +70,7 @@ class DelayedLabels:
         self.count += outcome.status is PREDICTED
         if entry is None:
             return outcome
-        if self.stretches and entry.time is not None and self.held:
+        if self.stretches and entry.time is not None:
             self.stretch_wait(entry.time)
         if entry.label is None or entry.features is None:
             engine.apply(entry)
@@ -83,16 +81,14 @@ class DelayedLabels:
             )
         # No logged id has a NUL in it, and the version goes on where a loaded snapshot stopped.
         id = entry.id or f"\0{engine.version}"
-        self.recorder.remember(id, self.recorder.guess())
         engine.apply(replace(entry, id=id, label=None))
-        heapq.heappush(
-            self.held, (now + self.delay.amount, self.count, id, entry.label, entry.time)
-        )
+        self.held.push((now + self.delay.amount, self.count, id, entry.label, entry.time))
         return outcome
 
     def stretch_wait(self, now: float) -> None:
         """How long so many records take shows only as they come."""
-        since = self.held[0][4]
+        first = self.held.first()
+        since = None if first is None else first[4]
         if since is not None and now - since >= self.engine.settings.label_wait:
             self.engine.configure(label_wait=2 * (now - since))
 
@@ -102,10 +98,10 @@ class DelayedLabels:
 
     def release(self, now: float = math.inf) -> bool:
         """Hands over the labels that were due before now. True if there were any."""
-        held, before = self.held, len(self.held)
-        while held and held[0][0] < now:
-            due, _, id, label, _ = heapq.heappop(held)
+        has_released = False
+        while row := self.held.pop_before(now):
+            due, _, id, label, _ = row
             time = due if self.delay.in_seconds else None
             self.engine.apply(Entry(time, id, label, 1.0, None, None, (), []))
-            self.recorder.forget(id)
-        return len(held) < before
+            has_released = True
+        return has_released

@@ -3,7 +3,6 @@ cimport cython
 from streamnb.engine.outcome cimport Outcome
 from streamnb.engine.records cimport Record
 
-from .evaluation.recorder cimport Recorder
 from .predictions.writers cimport Writer
 
 
@@ -14,9 +13,8 @@ cdef class Feed:
     cdef double earliest, latest, longest_step_back
     cdef object process, reject
     cdef Writer writer
-    cdef Recorder recorder
 
     @cython.locals(records=list, envelopes=list, outcome=Outcome)
     cpdef take(self, batch)
     @cython.locals(time=double)
-    cdef void note(self, Record event, guess)
+    cdef void note(self, Record event)

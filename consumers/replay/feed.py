@@ -17,7 +17,6 @@ if not cython.compiled:
     from streamnb.engine.records import Record
 
     from .batch import Process
-    from .evaluation.recorder import Recorder
     from .predictions.writers import Writer
 
 
@@ -25,12 +24,10 @@ class Feed:
     def __init__(
         self,
         process: Process,
-        recorder: Recorder,
         reject: Callable[[Batch, int, str], object],
         writer: Writer | None,
     ) -> None:
         self.process = process
-        self.recorder = recorder
         self.reject = reject
         self.writer = writer
         self.records = self.predicted = self.skipped = self.unlabelled = 0
@@ -53,7 +50,6 @@ class Feed:
                     continue
             if envelopes is not None:
                 time, key = envelopes[index].time, envelopes[index].key
-            guess = self.recorder.guess()
             try:
                 outcome = self.process(record, time, key, is_label)
             except BadInput as error:
@@ -62,7 +58,7 @@ class Feed:
             if outcome.status is PREDICTED:
                 self.predicted += 1
                 if outcome.record is not None:
-                    self.note(outcome.record, guess)
+                    self.note(outcome.record)
                 if self.writer is not None:
                     self.writer.write(outcome, batch, index)
             elif outcome.status is REJECTED:
@@ -72,12 +68,9 @@ class Feed:
         if self.writer is not None:
             self.writer.flush()
 
-    def note(self, event: Record, guess: int) -> None:
-        if event.label is None:
-            if event.id is None:
-                self.unlabelled += 1
-            else:
-                self.recorder.remember(event.id, guess)
+    def note(self, event: Record) -> None:
+        if event.label is None and event.id is None:
+            self.unlabelled += 1
         if self.lacking and event.features and not event.features.keys().isdisjoint(self.lacking):
             self.lacking.difference_update(event.features)
         if event.time is not None:

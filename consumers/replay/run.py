@@ -52,7 +52,7 @@ class Replay:
         self.mistakes = mistakes
         self.evaluation = Evaluation(engine, wanted)
         recorder = self.evaluation.recorder
-        self.delayed = None if delay is None else DelayedLabels(engine, recorder, delay)
+        self.delayed = None if delay is None else DelayedLabels(engine, delay)
         process: Process = engine.process if self.delayed is None else self.delayed.process
         if mistakes is not None:
             if self.delayed is None:
@@ -60,7 +60,7 @@ class Replay:
             else:
                 self.delayed.look = mistakes.look
             recorder.listener = mistakes.observe
-        self.feed = Feed(process, recorder, rejects.add, writer)
+        self.feed = Feed(process, rejects.add, writer)
         self.counts_before = engine.stats()["counts"]
         self.lost_before = self.lost()
         self.seconds = 0.0

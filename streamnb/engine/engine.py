@@ -29,7 +29,7 @@ from .state import EngineState
 from .waiting.event import Event
 from .waiting.runs import decode_run, encode_run, runs
 from .waiting.segments import SegmentState
-from .waiting.store import StateDir, store_in
+from .waiting.store import StateDir, Store, store_in
 from .watch import LabelWatch
 
 if not cython.compiled:
@@ -226,6 +226,22 @@ class Engine:
             return self.life.waiting_since()
 
     @property
+    def note(self) -> int:
+        """A number that each event keeps while it waits, and gives back in `Scored`. Not saved."""
+        return self.life.note
+
+    @note.setter
+    def note(self, number: int) -> None:
+        if not 0 <= number <= 2**62:
+            raise BadInput(f"a note must be from 0 to 2**62, got {show(number)}")
+        self.life.note = number
+
+    @property
+    def store(self) -> Store:
+        """Where its events go when they outgrow memory."""
+        return self.life.table.disk.store
+
+    @property
     def events_on_disk(self) -> int:
         """How many of the table's events and labels are not in memory."""
         return self.life.table.disk.count
@@ -304,8 +320,7 @@ class Engine:
                 watch=self.life.watch.to_state(),
                 rule=RULE,
             )
-            queues, store = self.life.table.capture(), self.life.table.disk.store
-            return EngineState(self.model.to_state(), ledger, queues, store)
+            return EngineState(self.model.to_state(), ledger, self.life.table.capture(), self.store)
 
     @staticmethod
     def restore(state: EngineState) -> Engine:

@@ -1,6 +1,6 @@
 """The stored form of an engine's own state. Loading checks these types and ranges."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Literal, NamedTuple
 
 import msgspec
 
@@ -11,8 +11,20 @@ Finite = Annotated[float, msgspec.Meta(gt=-1e200, lt=1e200)]
 Amount = Annotated[float, msgspec.Meta(ge=0, lt=1e200)]
 Positive = Annotated[float, msgspec.Meta(ge=1, lt=1e200)]
 
-# The attributes of an `Event`, with its names and classes as positions in a shared list.
-EventRow = tuple[str, Finite, str | None, Count, bytes, Count, bytes, Count, Count]
+
+class EventRow(NamedTuple):
+    """An `Event`, with its names and classes as positions in a shared list."""
+
+    id: str
+    since: Finite
+    label: str | None
+    names: Count
+    values: bytes
+    classes: Count
+    forecast: bytes
+    learned_at: Count
+    scored_at: Count
+    note: Count = 0
 
 
 class WatchState(msgspec.Struct, frozen=True):

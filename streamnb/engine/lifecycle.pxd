@@ -27,7 +27,7 @@ cdef class LifeCycle:
     cdef Counts counts
     cdef LabelWatch watch
     cdef bint has_unread_labels
-    cdef long long version
+    cdef long long version, note
     cdef list observed
 
     @cython.locals(is_news=bint)
@@ -46,7 +46,8 @@ cdef class LifeCycle:
     cdef void keep(self, Event event)
     @cython.locals(scored=Scored)
     cdef void score(
-        self, Forecast forecast, id, str label, replaces, features, double weight, double since
+        self, Forecast forecast, id, str label, replaces, features, double weight, double since,
+        long long note
     )
     cdef void advance(self, Record record)
     cdef void expire(self)

@@ -45,7 +45,7 @@ class LifeCycle:
         self.counts = Counts({})
         self.watch = LabelWatch(WatchState())
         self.has_unread_labels = False
-        self.version = 0
+        self.version = self.note = 0
         self.observed: list[Scored] | None = None  # a list while someone observes
 
     def fold(self, record: Record, forecast: Forecast, is_read: bool) -> None:
@@ -126,6 +126,7 @@ class LifeCycle:
         event = new_event(id, self.clock.now, label, None)
         self.packer.pack_features(event, record.features, record.weight, steps.context())
         self.packer.pack_forecast(event, forecast)
+        event.note = self.note if record.label is None else 0
         self.keep(event)
 
     def take_early_label(self, record: Record, id: str, earlier: Event | None) -> bool:
@@ -166,7 +167,9 @@ class LifeCycle:
         self.keep_order(self.clock.now)
         self.learner.learn(label, record.weight)
         self.counts.labelled += 1
-        self.score(forecast, record.id, label, None, record.features, record.weight, self.clock.now)
+        self.score(
+            forecast, record.id, label, None, record.features, record.weight, self.clock.now, 0
+        )
 
     def learn_stored(self, event: Event, label: Any) -> None:
         forecast = Forecast.__new__(Forecast)
@@ -184,7 +187,9 @@ class LifeCycle:
         if event.label is None:
             self.keep_order(event.since)
         self.learner.learn(label, weight)
-        self.score(forecast, event.id, label, event.label, features, weight, event.since)
+        self.score(
+            forecast, event.id, label, event.label, features, weight, event.since, event.note
+        )
 
     def keep_order(self, since: float) -> None:
         """A label that overtakes the defaults of older events does not train ahead of them."""
@@ -210,6 +215,7 @@ class LifeCycle:
         features: Any,
         weight: float,
         since: float,
+        note: int,
     ) -> None:
         if weight == 0:
             return
@@ -220,6 +226,7 @@ class LifeCycle:
             scored.context = forecast.context
             scored.id, scored.label, scored.replaces = id, label, replaces
             scored.features, scored.weight, scored.since = features, weight, since
+            scored.note = note
             self.observed.append(scored)
 
     def advance(self, record: Record) -> None:

@@ -31,6 +31,7 @@ cdef class Scored(Forecast):
     cdef readonly str id, label, replaces
     cdef readonly dict features
     cdef readonly double weight, since
+    cdef readonly long long note
 
 @cython.locals(outcome=Outcome)
 cdef Outcome new_outcome(str status, Record record, long long version)

@@ -143,6 +143,7 @@ class Scored(Forecast):
     features: dict[Any, Any]
     weight: float
     since: float  # the stream time at which the event came, or got the label that this replaces
+    note: int  # the engine's `note` when the event began to wait, or 0
 
 
 def new_outcome(status: str, record: Record | None, version: int) -> Outcome:

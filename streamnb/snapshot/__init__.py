@@ -7,7 +7,7 @@ import os
 import shutil
 from typing import Any, BinaryIO
 
-from ..engine import Engine, EngineState, Store
+from ..engine import Engine, EngineState
 from ..engine.packing import UNREADABLE, unpack
 from ..engine.state import digest_of
 from ..engine.waiting.store import StateDir, store_in

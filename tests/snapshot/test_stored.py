@@ -9,6 +9,8 @@ import pytest
 from streamnb import Engine, load, save
 from streamnb.engine import decode_entry
 from streamnb.engine.packing import unpack
+from streamnb.engine.waiting.runs import encode_run
+from streamnb.engine.waiting.runs import runs as runs_of
 from streamnb.models import DEFAULT_MODEL, MODELS
 from streamnb.snapshot import SnapshotError, digest, from_bytes, to_bytes
 from streamnb.snapshot.frames import read_frames
@@ -81,7 +83,7 @@ def test_every_stored_event_is_still_kept(path):
     head, rows = as_stored(path)
     engine = load(path)
     assert len(rows) > 50
-    runs = map(unpack, engine.capture().encoded_events())
+    runs = map(unpack, map(encode_run, runs_of(engine.capture().events())))
     assert [row[:9] for _, kept in runs for row in kept] == rows
     assert engine.version == head["engine"]["version"]
     assert engine.stats()["counts"].items() >= head["engine"]["counts"].items()

@@ -8,17 +8,36 @@ from typing import BinaryIO
 
 from msgspec.structs import asdict
 
-from streamnb.engine import RULE, Engine, EngineState, Scored, Settings, Store, decode_entry, rolled_back
+from streamnb.engine import (
+    RULE,
+    Engine,
+    EngineState,
+    Scored,
+    Settings,
+    Store,
+    decode_entry,
+    rolled_back,
+)
 from streamnb.engine.settings import changed
 from streamnb.errors import BadInput
 from streamnb.snapshot import SnapshotError, read
-
 from streamnb.snapshot.migration.engine import DEFAULT_MAX_WAITING
 
 from ..app import App, Stopped
 from ..port import Message, Partition
 from . import journal
-from .journal import Batch, Beginning, Change, Configure, Piece, Progress, Rollback, Seal, Upgrade, WithSnapshot
+from .journal import (
+    Batch,
+    Beginning,
+    Change,
+    Configure,
+    Piece,
+    Progress,
+    Rollback,
+    Seal,
+    Upgrade,
+    WithSnapshot,
+)
 from .parts import Assembler, Damaged, Foreign, Payload
 from .segments import Catalogue
 

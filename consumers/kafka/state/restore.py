@@ -53,9 +53,12 @@ def restore(
         usable = [each for each in found if each.place.position >= start]
         if not (oldest and start == 0):
             _load_first(client, reader, fold, usable[::-1] if oldest else usable)
-        if fold.engine is None and usable and start > 0 and version is not None:
-            if (oldest_kept := _version_in(usable[-1])) > version:
-                raise Stopped(f"version {version} has been pruned: the oldest kept is {oldest_kept}")
+        if start > 0 and version is not None and usable:
+            oldest_kept = _version_in(usable[-1])
+            if oldest_kept > version:
+                raise Stopped(
+                    f"version {version} has been pruned: the oldest kept is {oldest_kept}"
+                )
         del found, usable
         _check_no_gap(client, fold, start)
         for _, messages in read_range(reader, {app.journal: fold.position}, ends, POLL_MESSAGES):

@@ -23,19 +23,22 @@ cdef class Recorder:
     cdef public object listener
     cdef object engine, random, wanted
     cdef list records
-    cdef dict numbers, guesses
+    cdef dict numbers
     cdef tuple forecast_classes
     cdef Py_ssize_t[::1] places
     cdef Py_ssize_t[:, ::1] facts
     cdef double[:, ::1] scores
-    cdef Py_ssize_t size, majority, last, guesses_kept
+    cdef Py_ssize_t size, majority, last
+    cdef long long guess
 
-    cpdef long long guess(self) noexcept
+    cdef void publish_guess(self)
     @cython.locals(seen=Seen, guess=cython.longlong)
     cpdef observe(self, Scored scored)
     @cython.locals(seen=Seen, leader=Seen)
     cdef int count(self, Py_ssize_t label, double weight) except -1
     cdef void enter(self, Scored scored, Py_ssize_t label, long long guess, int sign)
-    cpdef void take_down(self, Scored scored, Py_ssize_t label, long long guess, int sign)
+    cpdef void take_down(
+        self, int sign, Py_ssize_t label, long long guess, str prediction, tuple classes, list scores, features
+    )
     cdef Py_ssize_t number(self, str name) except -1
     cdef int sample(self, Seen seen, dict features, bytes context) except -1

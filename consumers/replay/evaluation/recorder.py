@@ -22,7 +22,7 @@ if not cython.compiled:
 
 ROWS = 4096
 COLUMNS_AT_FIRST = 2
-# A guess holds two class numbers in one integer, since one is kept for each waiting event.
+# A guess holds two class numbers in one integer, since one is noted with each waiting event.
 SHIFT = 1 << 20
 # Unless it is named, the class of interest is the rarer of two, and a stray label may come first.
 CANDIDATES = 3
@@ -48,8 +48,8 @@ class Recorder:
         self.scores = np.zeros((ROWS, COLUMNS_AT_FIRST))
         self.majority = self.last = 0
         self.labels = self.changes = self.late = 0
-        self.guesses: dict[str, int] = {}
-        self.guesses_kept = 0
+        self.guess = 0  # what the baselines would say now
+        engine.note = 1
         self.random = random.Random(0).random
         self.listener: Callable[[Scored], object] | None = None
         has_default = engine.settings.default_label is not None
@@ -60,26 +60,23 @@ class Recorder:
         for name, weight in weights.items():
             self.count(self.number(name), weight)
         self.last = self.majority
+        self.publish_guess()
 
-    def guess(self) -> int:
-        """What the baselines would say now."""
-        return self.majority * SHIFT + self.last
+    def publish_guess(self) -> None:
+        """A late label is held against what the baselines said when its event came.
 
-    def remember(self, id: str, guess: int) -> None:
-        """A late label is held against what the baselines said then, as it is for the model."""
-        self.guesses[id] = guess
-        if len(self.guesses) > self.guesses_kept + self.guesses_kept // 4 + ROWS:
-            self.guesses = {id: kept for id, kept in self.guesses.items() if self.engine.keeps(id)}
-            self.guesses_kept = len(self.guesses)
-
-    def forget(self, id: str) -> None:
-        self.guesses.pop(id, None)
+        The engine keeps that with each waiting event, as a note. A note of 0 is none.
+        """
+        guess = self.majority * SHIFT + self.last
+        if guess != self.guess:
+            self.guess = guess
+            self.engine.note = guess + 1
 
     def observe(self, scored: Scored) -> None:
         label = self.number(scored.label)
-        guess = self.guess()
-        if scored.id is not None and self.guesses and scored.id in self.guesses:
-            guess = self.guesses[scored.id]
+        guess = self.guess
+        if scored.note > 0:
+            guess = scored.note - 1
             self.late += 1
         if scored.replaces is not None:
             first = self.number(scored.replaces)
@@ -91,6 +88,7 @@ class Recorder:
         if label != self.last:
             self.changes += 1
             self.last = label
+        self.publish_guess()
         seen = self.classes[label]
         seen.labels += 1
         if seen.labels >= seen.next_sampled:
@@ -107,27 +105,37 @@ class Recorder:
     def enter(self, scored: Scored, label: int, guess: int, sign: int) -> None:
         if scored.prediction is None:
             return
+        prediction, classes, scores = scored.prediction, scored.classes, scored.scores
+        features = None if self.records is None else scored.features
         if self.censoring is None:
-            self.take_down(scored, label, guess, sign)
+            self.take_down(sign, label, guess, prediction, classes, scores, features)
         else:
-            self.censoring.add(scored, label, guess, sign)
+            self.censoring.add(scored, sign, label, guess, prediction, classes, scores, features)
 
-    def take_down(self, scored: Scored, label: int, guess: int, sign: int) -> None:
-        assert scored.prediction is not None
-        if scored.classes is not self.forecast_classes:
-            self.places = np.array([self.number(name) for name in scored.classes], np.intp)
-            self.forecast_classes = scored.classes
-        predicted = self.number(scored.prediction)
+    def take_down(
+        self,
+        sign: int,
+        label: int,
+        guess: int,
+        prediction: str,
+        classes: tuple[str, ...],
+        scores: list[float],
+        features: Any,
+    ) -> None:
+        if classes is not self.forecast_classes and classes != self.forecast_classes:
+            self.places = np.array([self.number(name) for name in classes], np.intp)
+            self.forecast_classes = classes
+        predicted = self.number(prediction)
         row = self.size
-        for index in range(len(scored.scores)):
-            self.scores[row, self.places[index]] = scored.scores[index]
+        for index in range(len(scores)):
+            self.scores[row, self.places[index]] = scores[index]
         self.facts[row, 0] = label
         self.facts[row, 1] = predicted
         self.facts[row, 2] = guess // SHIFT
         self.facts[row, 3] = guess % SHIFT
         self.facts[row, 4] = sign
         if self.records is not None:
-            self.records.append(scored.features)
+            self.records.append(features)
         self.size += 1
         if self.size == ROWS:
             self.flush()

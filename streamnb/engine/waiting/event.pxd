@@ -13,7 +13,7 @@ cdef class Event:
     cdef str id, label
     cdef double since
     cdef bytes names, values, classes, forecast
-    cdef long long learned_at, scored_at, place
+    cdef long long learned_at, scored_at, note, place
 
 @cython.locals(event=Event)
 cdef Event new_event(str id, double since, str label, Event source)

@@ -34,6 +34,7 @@ class Event:
     forecast: bytes  # a probability for each class, then the prediction
     learned_at: int  # the model's clock once it had learned this one
     scored_at: int  # the same for the running metrics
+    note: int  # an observer's own, which no snapshot file and no digest holds
     place: int  # its page in memory, or minus its address on disk
 
 
@@ -43,11 +44,12 @@ def new_event(id: str, since: float, label: str | None, source: Event | None) ->
     event.id, event.since, event.label = id, since, label
     if source is None:
         event.names = event.values = event.classes = event.forecast = b""
-        event.learned_at = event.scored_at = 0
+        event.learned_at = event.scored_at = event.note = 0
     else:
         event.names, event.values = source.names, source.values
         event.classes, event.forecast = source.classes, source.forecast
         event.learned_at, event.scored_at = source.learned_at, source.scored_at
+        event.note = source.note
     return event
 
 

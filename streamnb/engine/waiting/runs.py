@@ -51,26 +51,25 @@ def encode_learnable(run: list[Event]) -> bytes:
     return encode([list(shared), flat])
 
 
-def encode_run(run: list[Event]) -> bytes:
+def encode_run(run: list[Event], with_notes: bool = False) -> bytes:
     """A list of the names and classes that the events share, and a row for each event."""
     shared: dict[bytes, int] = {}
-    rows = []
+    rows: list[tuple[Any, ...]] = []
     for event in run:
         names = shared.setdefault(event.names, len(shared))
         classes = shared.setdefault(event.classes, len(shared))
-        rows.append(
-            (
-                event.id,
-                event.since,
-                event.label,
-                names,
-                event.values,
-                classes,
-                event.forecast,
-                event.learned_at,
-                event.scored_at,
-            )
+        row = (
+            event.id,
+            event.since,
+            event.label,
+            names,
+            event.values,
+            classes,
+            event.forecast,
+            event.learned_at,
+            event.scored_at,
         )
+        rows.append((*row, event.note) if with_notes and event.note > 0 else row)
     return encode([list(shared), rows])
 
 
@@ -84,10 +83,10 @@ def decode_one(data: Any, position: int) -> Event:
     return event_of(decode_row(rows[position]), shared)
 
 
-def event_of(row: tuple[Any, ...], shared: list[bytes]) -> Event:
-    id, since, label, names, values, classes, forecast, learned_at, scored_at = row
+def event_of(row: EventRow, shared: list[bytes]) -> Event:
+    id, since, label, names, values, classes, forecast, learned_at, scored_at, note = row
     event = new_event(id, since, label, None)
     event.names, event.values = shared[names], values
     event.classes, event.forecast = shared[classes], forecast
-    event.learned_at, event.scored_at = learned_at, scored_at
+    event.learned_at, event.scored_at, event.note = learned_at, scored_at, note
     return event

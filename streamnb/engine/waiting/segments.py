@@ -155,7 +155,7 @@ class Segments:
             slots += slots_of(event)
         blocks = [msgspec.msgpack.encode(struct.pack(f"<{len(keys)}Q", *keys))]
         for start in range(0, len(events), BLOCK_EVENTS):
-            blocks.append(encode_run(events[start : start + BLOCK_EVENTS]))
+            blocks.append(encode_run(events[start : start + BLOCK_EVENTS], True))
         self.is_flushed = False
         everyone = BITS[len(events) - 1] * 2 - 1
         self.fill(segment, SegmentState(self.store.add(blocks), everyone, slots), keys)

@@ -51,7 +51,7 @@ class Stored:
         self.unwritten: Sequence[Any] | None = None
 
     def __del__(self) -> None:
-        self.store.released.append(self.name)
+        self.store.unused.append(self.name)
 
     def block(self, position: int) -> Any:
         if (unwritten := self.unwritten) is not None:
@@ -90,7 +90,7 @@ class Store:
         self.app = None if folder is None else app
         self.memory_bytes = MEMORY_BYTES
         self.damage: StoreDamaged | None = None  # once any reader has met some
-        self.released: deque[bytes] = deque()  # names that may be deleted, unless held again
+        self.unused: deque[bytes] = deque()  # names that may be deleted, unless held again
         self._lock = threading.RLock()
         self._database: Any = None
         self._process = 0
@@ -122,18 +122,19 @@ class Store:
                 if (type(name), type(size), type(blocks)) != (bytes, int, int):
                     raise self.failure(ValueError("its list of segments is altered"))
                 self._written[name], self._last_number = (number, size, blocks), number
-            self.released += self._written
+            self.unused += self._written
 
-    def close(self) -> None:
+    def release(self) -> None:
+        """Let another process have the app's file. A temporary one goes when the store does."""
         with self._lock:
-            if self._database is not None:
+            if self.app is not None and self._database is not None:
                 self._database.close()
 
     def emptied(self) -> Store:
-        """A new store in this one's place. What this one held can no longer be read."""
+        """A new store in this one's place. An app's file is deleted."""
         from . import folder
 
-        self.close()
+        self.release()
         if self.folder is not None and self.app is not None:
             folder.remove_lasting(self.folder, self.app)
         return Store(self.folder, self.app)
@@ -143,7 +144,7 @@ class Store:
         import tempfile
 
         in_memory = max(self.memory_bytes, 1) if self._has_disk else 0  # 0 sets no limit
-        return tempfile.SpooledTemporaryFile(in_memory, dir=self.folder)
+        return tempfile.SpooledTemporaryFile(in_memory, dir=self.folder and str(self.folder))
 
     def find(self, name: bytes) -> Stored | None:
         with self._lock:
@@ -172,15 +173,15 @@ class Store:
                     self.open()
                 self._check_process()
                 with self.explaining():
-                    self._delete_released()
+                    self._delete_unused()
                     self._write(self._unwritten[0])
                 self._unwritten.popleft()
 
-    def _delete_released(self) -> None:
+    def _delete_unused(self) -> None:
         """A few before each write, which then takes their room."""
         deleted = 0
-        while self.released and deleted < 2:
-            name = self.released[0]
+        while self.unused and deleted < 2:
+            name = self.unused[0]
             if name in self._written and name not in self._held:
                 number = self._written[name][0]
                 with self._transaction() as execute:
@@ -188,7 +189,7 @@ class Store:
                     execute("DELETE FROM blocks WHERE id BETWEEN ? AND ?", ids_of(number))
                 del self._written[name]
                 deleted += 1
-            self.released.popleft()
+            self.unused.popleft()
 
     def _write(self, stored: Stored) -> None:
         assert stored.unwritten is not None

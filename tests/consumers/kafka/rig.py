@@ -59,6 +59,7 @@ class Rig:
         self.workers.remove(worker)
 
     def kill(self, worker):
+        worker.store.release()  # as the system would
         self.workers.remove(worker)
 
     def run(self, seconds=3.0):

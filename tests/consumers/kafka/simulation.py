@@ -5,7 +5,10 @@ call while the rest of the world runs on, and a schedule still repeats exactly.
 """
 
 import random
+import tempfile
 from contextlib import nullcontext
+from pathlib import Path
+from unittest import mock
 
 from greenlet import getcurrent, greenlet
 
@@ -16,8 +19,10 @@ from streamnb.consumers.kafka.state.journal import Batch, Configure
 from streamnb.consumers.kafka.state.restore import restore
 from streamnb.consumers.kafka.transactions import commit_state
 from streamnb.engine import Engine, decode_record, encode_entry
+from streamnb.engine.waiting import store
 from streamnb.models import GaussianNB
 from tests.consumers.kafka import judge
+from tests.consumers.kafka.folders import mistreat
 from tests.consumers.kafka.older import as_older
 from tests.consumers.kafka.rig import APP, Rig, choices
 
@@ -69,7 +74,10 @@ class Process:
         # Around an upgrade, both releases are started for a while.
         self.is_older = world.turns + world.random.randrange(50) < world.upgrade_at
         self.loop, self.background = Strand(self), Strand(self)
-        self.worker = world.rig.start(self.hook, self.jobs.append, instance=instance)
+        self.folder = world.take_folder()
+        self.worker = world.rig.start(
+            self.hook, self.jobs.append, instance=instance, state_dir=self.folder
+        )
 
     def hook(self, call):
         world, chance = self.world, self.world.random
@@ -118,10 +126,12 @@ class Process:
     def end(self):
         self.world.processes.remove(self)
         self.world.rig.kill(self.worker)
+        self.world.free_folders.append(self.folder)
 
 
 class World:
-    def __init__(self, seed):
+    def __init__(self, seed, disk=None):
+        self.disk, self.free_folders = disk, []
         self.random = chance = random.Random(seed)
         # With one partition and nothing else, every prediction must equal a replay's.
         self.is_plain = chance.random() < 0.4
@@ -140,6 +150,16 @@ class World:
         self.rig.config["decoders"] = lambda topic: (
             Decoder(self.decode_label) if topic == "labels" else Decoder()
         )
+
+    def take_folder(self):
+        """A new one, or one that a worker has left, as it may be found."""
+        if self.disk is None:
+            return None
+        if not self.free_folders:
+            return tempfile.mkdtemp(dir=self.disk)
+        folder = self.free_folders.pop(self.random.randrange(len(self.free_folders)))
+        mistreat(Path(folder), self.random)
+        return folder
 
     def decode_label(self, value, headers):
         if not self.are_labels_readable:
@@ -222,8 +242,17 @@ class World:
             self.rig.cluster.advance(0.5)
 
 
-def simulate(seed):
-    world = World(seed)
+def simulate_on_disk(seed):
+    """With so little memory that nearly every event is on disk."""
+    with (
+        tempfile.TemporaryDirectory() as disk,
+        mock.patch.object(store, "MEMORY_BYTES", [0, 400, 2000][seed % 3]),
+    ):
+        return simulate(seed, disk)
+
+
+def simulate(seed, disk=None):
+    world = World(seed, disk)
     world.run()
     world.calm_down()
     engine = world.rig.verdict(world.expires)

@@ -13,7 +13,8 @@ from streamnb.consumers.kafka.state import snapshots
 from streamnb.consumers.kafka.state.fold import Fold
 from streamnb.consumers.kafka.worker import Worker
 from tests.consumers.kafka.fake import FakeProducer
-from tests.consumers.kafka.simulation import simulate
+from tests.consumers.kafka.rig import APP
+from tests.consumers.kafka.simulation import simulate, simulate_on_disk
 
 SCHEDULES = 2000
 QUICK_SHARE = 100
@@ -36,6 +37,21 @@ def test_nothing_is_lost_or_doubled(first):
     for seed in range(first, first + 50):
         print("seed", seed)
         simulate(seed)
+
+
+@pytest.mark.parametrize(
+    "first",
+    [
+        pytest.param(first, marks=[pytest.mark.chaos] if first else [])
+        for first in range(0, SCHEDULES // 2, 40)
+    ],
+)
+def test_nor_with_the_events_on_disk_in_folders_that_come_to_harm(first):
+    uploads = 0
+    for seed in range(first, first + 40):
+        print("seed", seed)
+        uploads += APP.segments[0] in simulate_on_disk(seed).rig.cluster.topics
+    assert uploads >= 5
 
 
 def wrap(patch, owner, name, wrapper):

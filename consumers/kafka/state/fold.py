@@ -181,7 +181,7 @@ class Fold:
                     break
                 apply(decode_entry(entry))
         elif isinstance(change, Rollback):
-            self._remember_settings()
+            self._remember(self.settings)
             earlier = engine_in(snapshot, self.store).capture()
             self._adopt(rolled_back(engine.capture(), earlier))
             self.origins.append(change.origin)
@@ -191,7 +191,7 @@ class Fold:
             except BadInput as error:  # it was sound until another change came first
                 log.warning("passed over a change of settings: %s", error)
                 return
-            self._remember_settings()
+            self._remember(self.settings)
             self.settings = settings
             engine.configure(**asdict(settings))
             engine.count_change()
@@ -205,9 +205,9 @@ class Fold:
             (self.unread.add if is_unread else self.unread.discard)(partition)
         self.engine.await_unread_labels(bool(self.unread))
 
-    def _remember_settings(self) -> None:
-        if self.settings not in self.former:
-            self.former = [*self.former, self.settings][-FORMER_SETTINGS:]
+    def _remember(self, settings: Settings) -> None:
+        if settings not in self.former:
+            self.former = [*self.former, settings][-FORMER_SETTINGS:]
 
     def _check_rule(self, rule: int) -> None:
         if rule > RULE:
@@ -223,7 +223,7 @@ class Fold:
         self._adopt(engine)
         if self.rule == 1 and self.settings.max_waiting is None:
             # A worker may spell out the default that the migration has lifted.
-            self.former = [changed(self.settings, {"max_waiting": DEFAULT_MAX_WAITING})]
+            self._remember(changed(self.settings, {"max_waiting": DEFAULT_MAX_WAITING}))
 
     def _adopt(self, engine: Engine) -> None:
         engine.observer, engine.stored_rule = self.observer, self.rule

@@ -188,8 +188,9 @@ def a_snapshot_holds_what_was_learned_ahead(patch):
 
 
 def the_journal_is_pruned_to_the_newest_snapshot(patch):
-    def prune(original, archive):
-        archive._client.delete_before(archive._app.journal, max(archive._verified.values()))
+    def prune(original, archive, segments_id):
+        newest = max(place.position for place in archive._verified.values())
+        archive._client.delete_before(archive._app.journal, newest)
 
     wrap(patch, snapshots.Archive, "_prune", prune)
 

@@ -13,7 +13,7 @@ APP = App("a")
 
 def prepared(cluster):
     create_missing(cluster.client(), {name: (1, config) for name, config in APP.topics.items()})
-    check_topics(cluster.client(), APP)
+    check_topics(cluster.client(), APP.topics)
     return {
         (len(cluster.topics[name].replicas), cluster.configs[name]["min.insync.replicas"])
         for name in APP.topics

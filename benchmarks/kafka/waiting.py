@@ -2,7 +2,7 @@
 
 One process fills it and stores it in a real broker. Workers then start from it, with its folder and
 without. A last process rolls it back, and sends every event its label. It needs 1.5 kB of disk for
-each event. The Gaussian model is the cheapest, so the share of the table is at its largest.
+each event. Unless one is named, the model is the Gaussian, beside which the table costs the most.
 """
 
 import argparse
@@ -13,12 +13,13 @@ import tempfile
 import time
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import closing, contextmanager
+from itertools import product
 from multiprocessing import get_context
 from pathlib import Path
 
 import msgspec
 
-from streamnb import Engine, GaussianNB
+from streamnb import Engine, GaussianNB, NaiveBayes
 from streamnb.consumers.kafka.app import App, create_missing
 from streamnb.consumers.kafka.clients import connect
 from streamnb.consumers.kafka.state.restore import restore
@@ -50,8 +51,8 @@ def label(number):
     return {"id": f"{number:032x}", "label": "ab"[number % 2]}
 
 
-def trained(store=None):
-    engine = Engine(GaussianNB(), state_dir=store)
+def trained(store=None, model=GaussianNB):
+    engine = Engine(model(), state_dir=store)
     for number, row in enumerate(ROWS):
         engine.process(row | {"label": "ab"[number % 2]})
     return engine
@@ -87,18 +88,25 @@ def show(title, *figures):
     print(f"| {title} | {', '.join(f'{figure:,.2f}' for figure in figures)} |", flush=True)
 
 
-def compare_with_an_empty_table(full, count):
-    empty, best = trained(), {}
+def compare_with_an_empty_table(full, count, model, labelled_share):
+    empty, best = trained(model=model), {}
+    full = Engine.restore(full.capture()._replace(model=empty.model.to_state()))
     slowest_call(empty, map(event, range(count - DELAY, count)))
     for first in range(count, count + ROUNDS * PAIRS, PAIRS):
         for engine, waiting in ((empty, 0), (full, count)):
-            records, process, now = list(pairs(first, PAIRS, waiting)), engine.process, time.time()
+            records = [
+                record
+                for n, record in enumerate(pairs(first, PAIRS, waiting))
+                if "label" not in record or n // 2 % 100 < 100 * labelled_share
+            ]
+            process, now = engine.process, time.time()
             start = time.thread_time()
             for record in records:
                 process(record, now)
             each = (time.thread_time() - start) / len(records) * 1e6
             best[waiting] = min(best.get(waiting, each), each)
-    show("µs a record: empty table, full table, ratio", best[0], best[count], best[count] / best[0])
+    title = f"µs a record, {model.__name__}, {labelled_share:.0%} labelled: empty, full, ratio"
+    show(title, best[0], best[count], best[count] / best[0])
 
 
 def fill(address, folder, count):
@@ -115,7 +123,9 @@ def fill(address, folder, count):
         archive = Archive(client, app, keep_journal=True)
         with timed("The first snapshot"):
             archive.store(engine.capture(), place)
-        compare_with_an_empty_table(engine, count)
+        for model, labelled_share in product((NaiveBayes, GaussianNB), (1, 0.01)):
+            compare_with_an_empty_table(engine, count, model, labelled_share)
+        slowest_call(engine, pairs(count, ROUNDS * PAIRS, count))
         start = time.thread_time()
         state = engine.capture()
         show("`capture` (ms)", (time.thread_time() - start) * 1e3)
@@ -176,7 +186,7 @@ def serve(address, folder, count):
 def roll_back_and_label(address, folder, count):
     with closing(connect(address)) as client:
         live = restore(client, App("full"), store=Store(folder, "full")).engine
-    with timed("A rollback"):
+    with timed(f"A rollback that takes back {live.stats()['labelled_kept']:,} labels"):
         engine = rolled_back(live.capture(), trained().capture())
     del live
     with timed("Labelling every event"):

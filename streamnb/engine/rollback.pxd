@@ -1,10 +1,10 @@
 cimport cython
 
+from .engine cimport Engine
 from .waiting.event cimport Event, new_event
 from .waiting.table cimport Table
 
-@cython.locals(trusted=Table)
+@cython.locals(engine=Engine, table=Table, trusted=Table, event=Event, known=Event, successor=Event)
 cpdef rolled_back(live, earlier)
-@cython.locals(known=Event, unlabelled=Event)
-cpdef Event as_trusted(Table trusted, bint waits_again, Event event)
-cpdef double since_of(Event event) except? -1
+cdef bint is_same(Event event, Event known) except -1
+cdef void exchange(Table table, str id, Event successor)

@@ -285,3 +285,25 @@ def test_a_rollback_takes_back_later_labels_and_keeps_the_events(default_label):
     back.process({"id": "learned", "label": "a"})
     back.process({"id": "waiting", "label": "a"})
     assert digest(back.model) == model_after((1, "a"), (2, "a"))
+
+
+def test_a_rollback_to_a_model_that_learned_a_waiting_event_does_not_learn_it_again():
+    live, other = trained(), trained()
+    live.process({"id": 1, "v": 1})
+    other.process({"id": 1, "v": 1, "label": "a"})
+    other.process({"id": 2, "v": 1, "label": "a"})
+    back = rolled_back(live.capture(), other.capture())
+    assert (back.stats()["waiting"], back.stats()["labelled_kept"]) == (0, 1)
+    back.process({"id": 1, "label": "a"})
+    assert digest(back.model) == digest(other.model)
+
+
+def test_an_event_whose_label_is_taken_back_gets_a_whole_wait_for_the_right_one():
+    engine = trained(label_wait=1000)
+    earlier = engine.capture()
+    for n in range(900):
+        engine.process({"id": n, "v": 1, "label": "a" if n == 10 else None}, n)
+    back = rolled_back(engine.capture(), earlier)
+    for n in range(900, 1800):
+        back.process({"id": n, "v": 1}, n)
+    assert (back.keeps("10"), back.keeps("11")) == (True, False)

@@ -43,11 +43,12 @@ def name_of(data: bytes) -> bytes:
 class Stored:
     """A segment, which stays in its store for as long as this object lives."""
 
-    __slots__ = ("__weakref__", "blocks", "name", "number", "size", "store", "unwritten")
+    __slots__ = ("__weakref__", "blocks", "name", "number", "seed", "size", "store", "unwritten")
 
     def __init__(self, store: Store, name: bytes, number: int, size: int, blocks: int) -> None:
         self.store, self.name, self.number = store, name, number
         self.size, self.blocks = size, blocks
+        self.seed = int.from_bytes(name[:4])  # so that a block in the wrong place fails its check
         self.unwritten: Sequence[Any] | None = None
 
     def __del__(self) -> None:
@@ -58,13 +59,9 @@ class Stored:
             return unwritten[position]
         store = self.store
         checksum, data = store.row(ONE_BLOCK, (self.number << BLOCK_BITS | position,)) or (0, None)
-        if type(data) is not bytes or checksum != store.crc(data, self.seed(position)):
+        if type(data) is not bytes or checksum != store.crc(data, self.seed ^ position):
             raise store.failure(ValueError("a block is missing or altered"))
         return data
-
-    def seed(self, position: int) -> int:
-        """So that a sound block in the wrong place fails its checksum."""
-        return int.from_bytes(self.name[:4]) ^ position
 
     def whole(self) -> bytes:
         if (unwritten := self.unwritten) is not None:
@@ -144,7 +141,8 @@ class Store:
         import tempfile
 
         in_memory = max(self.memory_bytes, 1) if self._has_disk else 0  # 0 sets no limit
-        return tempfile.SpooledTemporaryFile(in_memory, dir=self.folder and str(self.folder))
+        folder = None if self.folder is None else str(self.folder)
+        return tempfile.SpooledTemporaryFile(in_memory, dir=folder)
 
     def find(self, name: bytes) -> Stored | None:
         with self._lock:
@@ -195,7 +193,7 @@ class Store:
         assert stored.unwritten is not None
         number, values = self._last_number + 1, []
         for position, block in enumerate(stored.unwritten):
-            checksum = self.crc(block, stored.seed(position))
+            checksum = self.crc(block, stored.seed ^ position)
             values += [number << BLOCK_BITS | position, checksum, block]
         entry = number, stored.size, stored.blocks
         with self._transaction() as execute:

@@ -19,8 +19,12 @@ RUN python -m venv --without-pip /opt/streamnb \
 FROM python:${PYTHON_VERSION}-slim-bookworm
 COPY --from=build /opt/streamnb /opt/streamnb
 COPY --from=build /source/docker/healthcheck.py /opt/healthcheck.py
+# Any user may write here. The files in it are for their owner alone.
+RUN install -d -m 1777 /state
+VOLUME /state
 ENV PATH=/opt/streamnb/bin:$PATH \
     STREAMNB_METRICS_ADDRESS=0.0.0.0:9464 \
+    STREAMNB_STATE_DIR=/state \
     MPLCONFIGDIR=/tmp
 USER 10001:10001
 EXPOSE 9464

@@ -58,12 +58,14 @@ services:
   worker-1:
     <<: *streamnb
     command: [serve, --instance, worker-1]
+    volumes: ["state-1:/state"]
     ports: ["127.0.0.1:9464:9464"]
     stop_grace_period: 30s
 
   worker-2:
     <<: *streamnb
     command: [serve, --instance, worker-2]
+    volumes: ["state-2:/state"]
     ports: ["127.0.0.1:9465:9464"]
     stop_grace_period: 30s
 
@@ -73,3 +75,5 @@ services:
 
 volumes:
   kafka:
+  state-1:
+  state-2:

@@ -12,7 +12,7 @@ data:
   STREAMNB_LOG_FORMAT: json
 ---
 apiVersion: apps/v1
-kind: StatefulSet # for its stable names: the state is in Kafka, so there is no volume
+kind: StatefulSet # for its stable names and volumes
 metadata:
   name: fraud
 spec:
@@ -34,6 +34,8 @@ spec:
         runAsNonRoot: true
         runAsUser: 10001
         runAsGroup: 10001
+        fsGroup: 10001
+        fsGroupChangePolicy: OnRootMismatch
         seccompProfile: {type: RuntimeDefault}
       topologySpreadConstraints:
         - topologyKey: kubernetes.io/hostname
@@ -54,6 +56,8 @@ spec:
             - name: STREAMNB_CLIENT_PROPERTY
               valueFrom:
                 secretKeyRef: {name: fraud, key: properties, optional: true}
+          volumeMounts:
+            - {name: state, mountPath: /state}
           ports:
             - {name: metrics, containerPort: 9464}
           startupProbe:
@@ -77,6 +81,13 @@ spec:
             allowPrivilegeEscalation: false
             capabilities: {drop: [ALL]}
           terminationMessagePolicy: FallbackToLogsOnError
+  volumeClaimTemplates:
+    - metadata:
+        name: state # only a cache of what Kafka holds, so it needs no backup
+      spec:
+        accessModes: [ReadWriteOnce]
+        resources:
+          requests: {storage: 20Gi}
 ---
 apiVersion: v1
 kind: Service

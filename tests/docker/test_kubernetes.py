@@ -38,6 +38,12 @@ def test_it_agrees_with_itself_the_image_and_the_command():
     assert OBJECTS["PodDisruptionBudget"]["spec"]["selector"] == {
         "matchLabels": POD["metadata"]["labels"]
     }
+    (mount,), (claim,) = (
+        CONTAINER["volumeMounts"],
+        OBJECTS["StatefulSet"]["spec"]["volumeClaimTemplates"],
+    )
+    assert mount["name"] == claim["metadata"]["name"]
+    assert f"STREAMNB_STATE_DIR={mount['mountPath']} " in dockerfile
     options = {name.upper().replace("-", "_")[2:] for o in serve.command.params for name in o.opts}
     variables = [*SETTINGS, *(variable["name"] for variable in CONTAINER["env"])]
     assert {name.removeprefix("STREAMNB_") for name in variables} <= options

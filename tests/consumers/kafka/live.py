@@ -22,6 +22,13 @@ from tests.consumers.kafka import judge
 from tests.consumers.kafka.support import eventually, new_topic, partitions_of, read_all, unique
 
 STREAMNB = [sys.executable, "-m", "streamnb.consumers.cli"]
+# With so little memory that nearly every event is on disk.
+ON_DISK = [
+    sys.executable,
+    "-c",
+    "from streamnb.engine.waiting import store; store.MEMORY_BYTES = 20_000\n"
+    "from streamnb.consumers.cli import main; main()",
+]
 LABEL_DELAY = 200  # events
 
 
@@ -30,7 +37,7 @@ class LiveApp:
 
     def __init__(self, address, client, folder, partitions=1, labels=0, config=None, copies=-1):
         self.app = App(unique("app"))
-        self.folder = folder
+        self.folder, self.program = folder, STREAMNB
         self.client = connect(address)
 
         def topic(suffix, partitions):
@@ -89,14 +96,22 @@ class LiveApp:
         topics += ["--labels", self.labels] if self.labels else []
         log = self.folder / f"{self.app.name}-{len(self.processes)}.log"
         with log.open("w") as file:
-            command = [*STREAMNB, "serve", *self.named, *topics, "--model", "gaussian", *options]
+            command = [
+                *self.program,
+                "serve",
+                *self.named,
+                *topics,
+                "--model",
+                "gaussian",
+                *options,
+            ]
             process = subprocess.Popen(command, stdout=file, stderr=file)
         process.log = log
         self.processes.append(process)
         return process
 
     def command(self, name, *arguments):
-        command = [*STREAMNB, name, *self.named, *map(str, arguments)]
+        command = [*self.program, name, *self.named, *map(str, arguments)]
         done = subprocess.run(command, capture_output=True, text=True, timeout=120)
         assert done.returncode == 0, done.stderr
 

@@ -9,10 +9,12 @@ from unittest import mock
 
 import msgspec
 
+from streamnb.consumers.kafka import transactions
 from streamnb.consumers.kafka.state import parts
 from streamnb.consumers.kafka.state.journal import Rollback
 from streamnb.consumers.kafka.state.restore import restore
 from streamnb.consumers.kafka.transactions import commit_state
+from streamnb.engine.waiting import store
 from streamnb.snapshot import to_bytes
 from tests.consumers.kafka import judge
 from tests.consumers.kafka.rig import APP, Rig, choices
@@ -50,14 +52,19 @@ def lived_in():
 
 
 if __name__ == "__main__":
-    with mock.patch.object(parts, "PART_BYTES", 1000):
+    with (
+        mock.patch.object(parts, "PART_BYTES", 1000),
+        mock.patch.object(transactions, "PIECE_BYTES", 500),
+        mock.patch.object(store, "MEMORY_BYTES", 4000),
+    ):
         rig = lived_in()
     fixture = {
         "journal_id": rig.cluster.topics[APP.journal[0]].id,
+        "segments_id": rig.cluster.topics[APP.segments[0]].id,
         "facts": facts_of(restore(rig.client, APP)),
         "topics": {
             topic: [(message.offset, message.value) for message in rig.messages(topic)]
-            for topic, _ in (APP.journal, APP.snapshots)
+            for topic, _ in (APP.journal, APP.snapshots, APP.segments)
         },
     }
     FOLDER.mkdir(exist_ok=True)

@@ -11,7 +11,8 @@ import pytest
 from streamnb.consumers.cli.signals import GRACE_SECONDS
 from streamnb.consumers.kafka import port
 from streamnb.consumers.kafka.clients import CLIENTS, connect
-from tests.consumers.kafka.live import Feed, LiveApp, labelled
+from tests.consumers.kafka.folders import mistreat
+from tests.consumers.kafka.live import ON_DISK, Feed, LiveApp, labelled
 from tests.consumers.kafka.support import eventually, new_topic, unique
 
 pytestmark = [pytest.mark.chaos, pytest.mark.broker, pytest.mark.timeout(1200)]
@@ -20,13 +21,19 @@ FAULTS = ["kill"] * 16 + ["terminate"] * 6 + ["pause"] * 5 + ["restart", "restar
 PAST_THE_SESSION = 14  # seconds
 
 
+@pytest.mark.parametrize("place", ["memory", "disk"])
 @pytest.mark.parametrize("client", CLIENTS)
-def test_three_workers_through_thirty_faults(client, local_broker, tmp_path):
+def test_three_workers_through_thirty_faults(client, place, local_broker, tmp_path):
     chance = random.Random(client)
     with LiveApp(local_broker.address, client, tmp_path, 6, 2) as app:
+        if place == "disk":
+            app.program = ON_DISK
 
         def serve(slot):
             named = ["--instance", "pod-0"] if slot == 0 else []
+            if place == "disk":
+                mistreat(folder := tmp_path / f"state-{slot}", chance)
+                named += ["--state-dir", folder]
             return app.serve("--snapshot-every", "5s", "--connect-timeout", "5m", *named)
 
         workers = [serve(slot) for slot in range(3)]
@@ -57,6 +64,8 @@ def test_three_workers_through_thirty_faults(client, local_broker, tmp_path):
         app.await_predictions(feed.sent)
         app.await_all_serving(workers)
         assert app.client.offsets([app.app.journal], port.START)[app.app.journal] > 0
+        if place == "disk":
+            assert app.client.offsets([app.app.segments], port.END)[app.app.segments] > 0
         app.assert_all_agree(workers, labels=feed.sent)
 
 

@@ -9,12 +9,14 @@ import pytest
 from streamnb import Engine, GaussianNB, StoreError, load, save
 from streamnb.consumers.kafka import port, transactions
 from streamnb.consumers.kafka.app import Stopped
+from streamnb.consumers.kafka.clients import CLIENTS
 from streamnb.consumers.kafka.state import journal, segments
 from streamnb.consumers.kafka.state.restore import restore
 from streamnb.consumers.kafka.state.segments import Catalogue
 from streamnb.consumers.kafka.state.snapshots import Place, safe_from_pruning
 from streamnb.engine.waiting import store
 from tests.consumers.kafka import folders, judge
+from tests.consumers.kafka.live import ON_DISK, LiveApp
 from tests.consumers.kafka.older import older_worker
 from tests.consumers.kafka.rig import APP, Rig, choices, run
 
@@ -242,3 +244,22 @@ def test_with_no_disk_the_worker_says_so_at_the_start_and_uses_memory(
     rig.stop(worker)
     send_labels(rig, range(600))
     assert rig.serve().fold.engine.stats()["examples"] == 600
+
+
+@pytest.mark.broker
+@pytest.mark.parametrize("client", CLIENTS)
+def test_on_a_real_broker_a_new_folder_is_filled_and_a_used_one_refused(client, broker, tmp_path):
+    with LiveApp(broker.address, client, tmp_path, labels=1) as app:
+        app.program = ON_DISK
+        first = app.serve("--state-dir", tmp_path / "first")
+        app.feed(judge.event(number, id=number) for number in range(300))
+        app.await_predictions(300)
+        intruder = app.serve("--state-dir", tmp_path / "first")
+        assert intruder.wait(60) == 1
+        assert "in use by another worker" in intruder.log.read_text().splitlines()[-1]
+        app.terminate(first)
+        assert app.client.offsets([app.app.segments], port.END)[app.app.segments] > 0
+        app.serve("--state-dir", tmp_path / "second")
+        app.feed(({"id": n, "label": judge.label_of(n)} for n in range(300)), app.labels)
+        app.await_versions(600)
+        assert app.export().stats()["examples"] == 300

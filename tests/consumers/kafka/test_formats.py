@@ -35,6 +35,8 @@ def restored(fixture, topics, oldest=False):
             entries.append((Message(offset, 0, None, value), None))
         entries += [(None, None)] * 5
     rig.cluster.topics[JOURNAL] = Topic(fixture["journal_id"], 1)
+    if "segments_id" in fixture:
+        rig.cluster.topics[APP.segments[0]] = Topic(fixture["segments_id"], 1)
     return restore(rig.client, APP, oldest=oldest)
 
 

@@ -230,7 +230,7 @@ class Core(Stepwise):
     # Each model supplies `read`, and the rest.
 
     def read_row(self, table: Table, i: int) -> None:
-        """`read`, from a batch's columns. This is for a model that takes each number as it is."""
+        """For a model that takes each number as it is."""
         if table.has_objects:
             self.read(table.record(i))
         else:
@@ -263,7 +263,6 @@ class Core(Stepwise):
         return self.fields.find(name)
 
     def check_numbers(self, table: Table) -> None:
-        """Refuse a batch of numbers that `read` would refuse a row of."""
         table.check(self.row)
 
     def check_columns(self, table: Table) -> None:

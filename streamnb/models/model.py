@@ -234,11 +234,41 @@ class Model(Classifier):
         >>> model.class_counts
         Counter({'ham': 3.0, 'spam': 1.0})
         """
+        self._learn_rows(X, y, w, False)
+
+    def predict_learn_many(self, X: Any, y: Any, w: Any = None) -> Any:
+        """`learn_many`, which returns each row's probabilities from just before it was learned.
+
+        They are laid out like `predict_proba_many`. A class has 0 until its first row is learned.
+
+        Parameters
+        ----------
+        X
+            The rows: a list of records, an array, a data frame or a sparse matrix.
+        y
+            Each row's class.
+        w
+            One weight for all rows, or one for each. By default, 1.
+
+        Examples
+        --------
+        >>> from streamnb import MultinomialNB
+        >>> model = MultinomialNB()
+        >>> model.predict_learn_many(["cash", "lunch", "cash"], ["spam", "ham", "spam"]).round(3)
+        array([[0.   , 0.   ],
+               [0.   , 1.   ],
+               [0.333, 0.667]])
+        """
+        labels, table = self._learn_rows(X, y, w, True)
+        return answers.like_table(X, table, labels)
+
+    def _learn_rows(self, X: Any, y: Any, w: Any, predicts: bool) -> tuple[list[Any], Any]:
         inputs.check_order(X, y, "y")
         inputs.check_order(X, w, "w")
         rows = rows_of(X, self._reads)
         labels = inputs.per_row(y, "y", len(rows))
-        learn_rows(self.core, rows, labels, view(inputs.row_weights(w, len(rows))))
+        weights = view(inputs.row_weights(w, len(rows)))
+        return learn_rows(self.core, rows, labels, weights, predicts)
 
     def predict_many(self, X: Any) -> Any:
         """Each row's likeliest class: a series for a frame, else an array.
@@ -324,10 +354,7 @@ class Model(Classifier):
 
     def _table(self, X: Any, wanted: Wanted) -> Any:
         labels, _, table = score_rows(self.core, self._rows_to_predict(X), wanted)
-        ordered = sorted(labels, key=sort_key)
-        if ordered != labels:
-            table = np.take(table, [labels.index(label) for label in ordered], axis=1)
-        return answers.like_table(X, table, ordered)
+        return answers.like_table(X, table, labels)
 
     def merge(self, other: Self) -> Self:
         """Add what another model has learned to this one, and return this one.

@@ -1,5 +1,6 @@
 cimport cython
 
+from .batch.table cimport Table
 from .row cimport converted
 
 
@@ -13,6 +14,8 @@ cdef class Stepwise:
     cdef list labels(self)
     cdef int check_label(self, label) except -1
     cdef int read(self, x) except -1
+    cdef int check_numbers(self, Table table) except -1
+    cdef int read_row(self, Table table, Py_ssize_t i) except -1
     cdef int set_time(self, double seconds, double utc_offset) except -1
     cdef int recall(self, bytes context, bint is_observed) except -1
     cdef Py_ssize_t predict(self) except -2

@@ -8,6 +8,7 @@ from typing import Any
 import cython
 
 from ..errors import BadInput, show
+from .batch.table import Table
 
 if not cython.compiled:
     import threading
@@ -49,6 +50,14 @@ class Stepwise:
 
     def read(self, x: Any) -> None:
         """Check and parse a record. Changes nothing that is saved."""
+        raise NotImplementedError
+
+    def check_numbers(self, table: Table) -> None:
+        """Refuse a table of numbers that `read` would refuse a row of."""
+        raise NotImplementedError
+
+    def read_row(self, table: Table, i: int) -> None:
+        """`read`, from a table's columns. One that holds only numbers passed `check_numbers`."""
         raise NotImplementedError
 
     def set_time(self, seconds: float, utc_offset: float) -> None:

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ...stats.keys import distinct_names
+from ...stats.keys import distinct_names, sort_key
 
 
 def label_array(labels: list[Any]) -> NDArray[Any]:
@@ -35,7 +35,10 @@ def like_column(X: Any, values: NDArray[Any]) -> Any:
 
 
 def like_table(X: Any, table: NDArray[np.float64], labels: list[Any]) -> Any:
-    """A frame with a column for each label if `X` is a frame or a series, else the array."""
+    """With its columns sorted by label: a frame if `X` is a frame or a series, else an array."""
+    given, labels = labels, sorted(labels, key=sort_key)
+    if labels != given:
+        table = np.take(table, [given.index(label) for label in labels], axis=1)
     if hasattr(X, "iloc"):
         import pandas
 

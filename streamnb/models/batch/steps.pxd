@@ -6,13 +6,12 @@ from ..counts.core cimport CountingCore
 from .table cimport Table
 from .token_scores cimport TokenScores, token_scores_for
 
-@cython.locals(table=Table)
-cpdef learn_rows(Core core, rows, list labels, const double[::1] weights)
-cdef int learn_each(Core core, rows, list labels, const double[::1] weights) except -1
+@cython.locals(
+    table=Table, answers="double[:, ::1]", i=Py_ssize_t, is_sparse=bint, has_columns=bint
+)
+cpdef tuple learn_rows(Core core, rows, list labels, const double[::1] weights, bint predicts)
 @cython.locals(i=Py_ssize_t, stored="double[::1]", clock="long long")
-cdef int learn_sparse(
-    CountingCore core, Table table, list labels, const double[::1] weights
-) except -1
+cdef object stored_weights(Core core, const double[::1] weights)
 @cython.locals(
     by_token=TokenScores, i=Py_ssize_t, answers="double[:, ::1]", best="int[::1]", offset=double,
     ranks=bint, normalises=bint, count=Py_ssize_t, classes=Py_ssize_t,
@@ -20,5 +19,5 @@ cdef int learn_sparse(
 cpdef tuple score_rows(Core core, rows, str wanted)
 cdef int check_rows(Core core, rows) except -1
 @cython.locals(i=Py_ssize_t)
-cdef int check_labels(Core core, list labels, const double[::1] weights) except -1
+cdef Py_ssize_t count_new_labels(Core core, list labels, const double[::1] weights) except -1
 cdef int read_row(Core core, rows, Py_ssize_t i) except -1

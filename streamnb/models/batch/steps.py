@@ -22,39 +22,48 @@ Rows = Table | list[Any]
 Wanted = Literal["best", "probabilities", "log likelihoods"]
 
 
-def learn_rows(core: Core, rows: Rows, labels: list[Any], weights: memoryview[float]) -> None:
-    """Learn every row, or refuse one and learn none."""
+def learn_rows(
+    core: Core, rows: Rows, labels: list[Any], weights: memoryview[float], predicts: bool
+) -> tuple[list[Any], NDArray[np.float64]]:
+    """Learn every row, or refuse one and learn none.
+
+    Returns the classes and, if it `predicts`, each row's probabilities before it was learned.
+    """
     table = rows if isinstance(rows, Table) else None
     with core.lock:
-        check_labels(core, labels, weights)
+        classes = core.classes.count + count_new_labels(core, labels, weights)
         if table is None or table.has_objects:
             check_rows(core, rows)
         else:
             core.check_numbers(table)
             core.check_columns(table)
-        if table is not None and table.sparse and np.any(weights):
-            learn_sparse(cython.cast(CountingCore, core), table, labels, weights)
-        else:
-            learn_each(core, rows, labels, weights)
+        count = len(labels) if predicts else 0
+        answers = floats(count + 1, classes or 1)
+        # A sparse row's zeros count too, so the first to be learned brings every column.
+        is_sparse, has_columns = table is not None and table.sparse, False
+        for i in range(len(labels)):
+            read_row(core, rows, i)
+            if predicts and core.predict() >= 0:
+                for c in range(core.classes.count):
+                    answers[i, c] = core.probabilities[c]
+            if is_sparse and not has_columns and weights[i] > 0:
+                cython.cast(CountingCore, core).open_columns(cython.cast(Table, rows))
+                has_columns = True
+                read_row(core, rows, i)
+            core.learn(labels[i], weights[i])
+        if has_columns:
+            stored = stored_weights(core, weights)
+            cython.cast(CountingCore, core).add_zeros(cython.cast(Table, rows), stored)
+        return list(core.classes.labels), used(answers, count, core.classes.count)
 
 
-def learn_each(core: Core, rows: Rows, labels: list[Any], weights: memoryview[float]) -> None:
-    for i in range(len(labels)):
-        read_row(core, rows, i)
-        core.learn(labels[i], weights[i])
-
-
-def learn_sparse(
-    core: CountingCore, table: Table, labels: list[Any], weights: memoryview[float]
-) -> None:
-    """As its dense rows would be, whose zeros count too."""
-    core.open_columns(table)
-    learn_each(core, table, labels, weights)
-    stored, clock = floats(len(labels)), core.clock
-    for i in reversed(range(len(labels))):
+def stored_weights(core: Core, weights: memoryview[float]) -> NDArray[np.float64]:
+    """Of the rows that were just learned."""
+    stored, clock = floats(len(weights)), core.clock
+    for i in reversed(range(len(weights))):
         stored[i] = weights[i] * core.unit_at(clock)
         clock -= weights[i] > 0
-    core.add_zeros(table, np.asarray(stored))
+    return np.asarray(stored)
 
 
 def score_rows(
@@ -98,7 +107,8 @@ def check_rows(core: Core, rows: Rows) -> None:
     core.fields.check_room(names)
 
 
-def check_labels(core: Core, labels: list[Any], weights: memoryview[float]) -> None:
+def count_new_labels(core: Core, labels: list[Any], weights: memoryview[float]) -> int:
+    """Refuses a label or a weight that cannot be learned."""
     new: dict[Any, None] = {}
     i = 0
     try:
@@ -111,6 +121,7 @@ def check_labels(core: Core, labels: list[Any], weights: memoryview[float]) -> N
                     new[labels[i]] = None
     except BadInput as refusal:
         raise in_row(i, refusal) from None
+    return len(new)
 
 
 def read_row(core: Core, rows: Rows, i: int) -> None:

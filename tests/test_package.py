@@ -55,6 +55,17 @@ def test_imports_run_one_way(folder, barred):
     ] == []
 
 
+def test_nothing_outside_the_models_reaches_into_a_core():
+    paths = [*LIBRARY, *(ROOT / "consumers").rglob("*.py")]
+    outside = [path for path in paths if ROOT / "streamnb" / "models" not in path.parents]
+    assert [
+        path.name
+        for path in outside
+        for node in ast.walk(ast.parse(path.read_text(encoding="utf-8")))
+        if isinstance(node, ast.Attribute) and node.attr == "core"
+    ] == []
+
+
 def test_importing_the_library_loads_nothing_heavy():
     code = "import sys, streamnb; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()

@@ -24,9 +24,9 @@ cdef class FieldCounts(Part):
     cdef Py_ssize_t rarest(self) except -1
     cdef int open(self, Py_ssize_t f) except -1
 
-    cpdef int look_up(self, Record record) except -1
-    cpdef int learn(self, Record record, Py_ssize_t c, double weight, double unit) except -1
-    cpdef int unlearn(self, Record record, Py_ssize_t c, double weight, double unit) except -1
+    cpdef look_up(self, Record record)
+    cpdef learn(self, Record record, Py_ssize_t c, double weight, double unit)
+    cpdef unlearn(self, Record record, Py_ssize_t c, double weight, double unit)
 
 cpdef bint says_something(double count, double total) noexcept
 cpdef double smoothed(

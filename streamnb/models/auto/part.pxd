@@ -2,6 +2,6 @@ from .record cimport Record
 
 
 cdef class Part:
-    cpdef int look_up(self, Record record) except -1
-    cpdef int learn(self, Record record, Py_ssize_t c, double weight, double unit) except -1
-    cpdef int unlearn(self, Record record, Py_ssize_t c, double weight, double unit) except -1
+    cpdef look_up(self, Record record)
+    cpdef learn(self, Record record, Py_ssize_t c, double weight, double unit)
+    cpdef unlearn(self, Record record, Py_ssize_t c, double weight, double unit)

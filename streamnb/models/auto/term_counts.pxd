@@ -42,8 +42,8 @@ cdef class TermCounts(Part):
     cdef merge_slots(self, TermCounts other, slots, list fields, list classes, double factor)
 
     @cython.locals(t=Py_ssize_t)
-    cpdef int look_up(self, Record record) except -1
+    cpdef look_up(self, Record record)
     @cython.locals(t=Py_ssize_t, name=bytes, start=Py_ssize_t, stop=Py_ssize_t)
-    cpdef int learn(self, Record record, Py_ssize_t c, double weight, double unit) except -1
+    cpdef learn(self, Record record, Py_ssize_t c, double weight, double unit)
     @cython.locals(t=Py_ssize_t)
-    cpdef int unlearn(self, Record record, Py_ssize_t c, double weight, double unit) except -1
+    cpdef unlearn(self, Record record, Py_ssize_t c, double weight, double unit)

@@ -9,4 +9,4 @@ from .view cimport View
 
 cdef class CategoryView(View):
     @cython.locals(f=Py_ssize_t, pooled=double)
-    cpdef int add_evidence(self, Record record, Evidence evidence, double unit) except -1
+    cpdef add_evidence(self, Record record, Evidence evidence, double unit)

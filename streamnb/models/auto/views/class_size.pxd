@@ -9,4 +9,4 @@ cdef Py_ssize_t NO_FIELD
 
 cdef class ClassSizeView(View):
     @cython.locals(size=double)
-    cpdef int add_evidence(self, Record record, Evidence evidence, double unit) except -1
+    cpdef add_evidence(self, Record record, Evidence evidence, double unit)

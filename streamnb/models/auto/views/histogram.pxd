@@ -20,8 +20,8 @@ cdef class HistogramView(View):
     cdef inline int add_tail(self, Py_ssize_t f, Evidence evidence, double unit) except -1
 
     @cython.locals(undecided=Py_ssize_t)
-    cpdef int look_up(self, Record record) except -1
+    cpdef look_up(self, Record record)
     @cython.locals(term=Py_ssize_t)
-    cpdef int add_evidence(self, Record record, Evidence evidence, double unit) except -1
-    cpdef int learn(self, Record record, Py_ssize_t c, double weight, double unit) except -1
-    cpdef int unlearn(self, Record record, Py_ssize_t c, double weight, double unit) except -1
+    cpdef add_evidence(self, Record record, Evidence evidence, double unit)
+    cpdef learn(self, Record record, Py_ssize_t c, double weight, double unit)
+    cpdef unlearn(self, Record record, Py_ssize_t c, double weight, double unit)

@@ -34,8 +34,8 @@ cdef class NormalView(View):
     cdef int pool(self, Py_ssize_t f, double unit) except -1
 
     @cython.locals(start=Py_ssize_t)
-    cpdef int add_evidence(self, Record record, Evidence evidence, double unit) except -1
+    cpdef add_evidence(self, Record record, Evidence evidence, double unit)
     @cython.locals(start=Py_ssize_t)
-    cpdef int learn(self, Record record, Py_ssize_t c, double weight, double unit) except -1
+    cpdef learn(self, Record record, Py_ssize_t c, double weight, double unit)
     @cython.locals(i=Py_ssize_t)
-    cpdef int unlearn(self, Record record, Py_ssize_t c, double weight, double unit) except -1
+    cpdef unlearn(self, Record record, Py_ssize_t c, double weight, double unit)

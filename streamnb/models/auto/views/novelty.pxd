@@ -15,9 +15,7 @@ cdef class NoveltyView(View):
     cdef int count(self, Record record, Py_ssize_t c, double weight) except -1
 
     @cython.locals(f=Py_ssize_t, term=Py_ssize_t, c=Py_ssize_t, novel=double)
-    cpdef int add_evidence(self, Record record, Evidence evidence, double unit) except -1
-    cpdef int explain(
-        self, Record record, LogOdds odds, Py_ssize_t start, Py_ssize_t stop, double unit
-    ) except -1
-    cpdef int learn(self, Record record, Py_ssize_t c, double weight, double unit) except -1
-    cpdef int unlearn(self, Record record, Py_ssize_t c, double weight, double unit) except -1
+    cpdef add_evidence(self, Record record, Evidence evidence, double unit)
+    cpdef explain(self, Record record, LogOdds odds, Py_ssize_t start, Py_ssize_t stop, double unit)
+    cpdef learn(self, Record record, Py_ssize_t c, double weight, double unit)
+    cpdef unlearn(self, Record record, Py_ssize_t c, double weight, double unit)

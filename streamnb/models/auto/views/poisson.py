@@ -9,30 +9,22 @@ from typing import Any
 
 import cython
 
-from ....stats.arrays import State
-from ....stats.moments import Moments
 from ..evidence import Evidence
 from ..record import Record
 from ..tuning import NORMAL_WEIGHT, RATE_PULL
-from .view import View
+from .moments import MomentsView
 
 if not cython.compiled:
     from math import exp, inf, log
 
 
-class PoissonView(View):
+class PoissonView(MomentsView):
     name = "poisson"
     channels = {name: NORMAL_WEIGHT}
 
     @staticmethod
     def applies(settings: dict[str, Any]) -> bool:
         return "count" in (settings["fields"] or {}).values()
-
-    def set_up(self) -> None:
-        self.moments = Moments()
-
-    def reserve(self, fields: int, classes: int) -> None:
-        self.moments.reserve(fields, classes)
 
     def add_evidence(self, record: Record, evidence: Evidence, unit: float) -> None:
         first, moments, pull = evidence.count, self.moments, RATE_PULL * unit
@@ -60,23 +52,3 @@ class PoissonView(View):
         for i in range(record.counts.size):
             if self.moments.can_remove(record.counts.slots[i], c, record.counts.values[i], weight):
                 self.moments.remove(record.counts.slots[i], c, record.counts.values[i], weight)
-
-    def forget_field(self, f: int) -> None:
-        self.moments.clear(f)
-
-    def drop_class(self, c: int) -> None:
-        self.moments.drop_class(c)
-
-    def fade(self, factor: float) -> None:
-        self.moments.fade(factor)
-
-    def merge(
-        self, other: PoissonView, fields: list[int], classes: list[int], factor: float, unit: float
-    ) -> None:
-        self.moments.merge(other.moments, fields, classes, factor)
-
-    def state(self) -> State:
-        return self.moments.state()
-
-    def restore(self, state: State) -> None:
-        self.moments.restore(state, self.moments.fields, self.moments.classes)

@@ -5,4 +5,4 @@ from .view cimport View
 
 
 cdef class PresenceView(View):
-    cpdef int add_evidence(self, Record record, Evidence evidence, double unit) except -1
+    cpdef add_evidence(self, Record record, Evidence evidence, double unit)

@@ -24,8 +24,6 @@ cdef class TextView(View):
     cdef Py_ssize_t sum_tokens(self, Py_ssize_t start, Py_ssize_t stop) except -1
 
     @cython.locals(group=Py_ssize_t, channel=int)
-    cpdef int add_evidence(self, Record record, Evidence evidence, double unit) except -1
+    cpdef add_evidence(self, Record record, Evidence evidence, double unit)
     @cython.locals(group=Py_ssize_t, kind=Py_ssize_t, end=Py_ssize_t, name=object)
-    cpdef int explain(
-        self, Record record, LogOdds odds, Py_ssize_t start, Py_ssize_t stop, double unit
-    ) except -1
+    cpdef explain(self, Record record, LogOdds odds, Py_ssize_t start, Py_ssize_t stop, double unit)

@@ -13,7 +13,5 @@ cdef class View(Part):
     cdef readonly FieldCounts field_counts
     cdef readonly TermCounts term_counts
 
-    cpdef int add_evidence(self, Record record, Evidence evidence, double unit) except -1
-    cpdef int explain(
-        self, Record record, LogOdds odds, Py_ssize_t start, Py_ssize_t stop, double unit
-    ) except -1
+    cpdef add_evidence(self, Record record, Evidence evidence, double unit)
+    cpdef explain(self, Record record, LogOdds odds, Py_ssize_t start, Py_ssize_t stop, double unit)

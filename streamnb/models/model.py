@@ -9,7 +9,6 @@ from collections.abc import Iterable, Sequence
 from typing import Any, ClassVar, Self
 
 import cython
-import numpy as np
 from river.base import Classifier
 
 from ..errors import BadInput, show

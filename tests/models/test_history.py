@@ -88,6 +88,7 @@ def test_many_values_that_keep_coming_back_are_entities(seed, draw):
         lambda rng, n: int(rng.gauss(2000, 200)),
         lambda rng, n: int(rng.lognormvariate(4, 1)),
         lambda rng, n: rng.randrange(500) * (rng.random() < 0.3),
+        lambda rng, n: 100 * int(rng.lognormvariate(4, 1)) + rng.choice([0, 0, 0, 99, 99, 50]),
         lambda rng, n: rng.randrange(500) + 0.5,
         lambda rng, n: str(datetime(2026, 1, 1) + timedelta(rng.randrange(300))),
     ],
@@ -101,6 +102,13 @@ def test_ids_that_were_given_out_by_popularity_are_known_by_their_name():
     rng = random.Random(0)
     ranks = [int(3000 ** rng.random()) for _ in range(12_000)]
     assert [entities_of(ranks, name) for name in ("paid", "user_id")] == [[], ["user_id"]]
+
+
+@each_seed
+def test_amounts_in_cents_have_a_history_from_the_start(seed):
+    rows = [(x | {"amount": int(100 * x["amount"])}, y) for x, y in payments(9000, seed, name=int)]
+    found = scores(NaiveBayes(), rows)[6000:]
+    assert average_precision_score([y for _, y in rows[6000:]], found) > 0.95
 
 
 def test_an_entity_is_the_same_as_a_number_a_whole_float_and_digits():

@@ -152,6 +152,7 @@ RETURNED_SHARE = 0.25  # Of the values, that came again. A few repeats of a uniq
 VISITS_EACH = 2.5  # For the mean value. Before that, few records would have a history.
 RANGES = 8  # Of whole numbers, whose popularity is compared to tell a quantity from an id.
 ORDERED_SHARE = 0.15  # Of the spread in popularity. Chance explains 3%, and a quantity's hump more.
+CROWDED = 0.3  # Of their range, if it holds half the values. Ids need 0.5, and prices about 0.2.
 REST = 7  # A field that is no entity is left alone for this many times as long as it was watched.
 LONGEST_REST = 100_000  # Records, so that a field that changes is still noticed.
 HABIT_EVENTS = 100.0  # An entity's moments span about so many, and so follow a change of habit.

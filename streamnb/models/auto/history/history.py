@@ -153,10 +153,11 @@ class History:
         context.put(first + GAP, pace(entities, slot, self.now()))
         context.put(first + BURST, recent_pace(entities, slot, self.now()))
         for n in range(len(self.roles.numbers)):
-            value = self.roles.number(record, self.roles.numbers[n])
-            place = first + FIRST_NUMBER + 2 * n
-            context.put(place, surprise(entities, slot, n, value, self.typical[e, n, 0]))
-            context.put(place + 1, recent_surprise(entities, slot, n))
+            value = self.roles.amount(record, n)
+            if value == value:
+                place = first + FIRST_NUMBER + 2 * n
+                context.put(place, surprise(entities, slot, n, value, self.typical[e, n, 0]))
+                context.put(place + 1, recent_surprise(entities, slot, n))
         latest, place = class_of(entities.labels[slot, 0]), first + self.first_label
         if latest >= 0 and self.label_codes:
             leader = leading_class(entities, slot, SPELL_KEEP)
@@ -209,7 +210,7 @@ class History:
             add_time(entities, slot, self.now())
             self.context.values[FIRST_ENTITY + e * self.stride] = entities.count_event(slot)
             for n in range(len(self.roles.numbers)):
-                value = self.roles.number(record, self.roles.numbers[n])
+                value = self.roles.amount(record, n)
                 if value == value:
                     self.add_distance(
                         e, n, add_number(entities, slot, n, value, self.typical[e, n, 0])
@@ -243,7 +244,7 @@ class History:
             elif slot >= 0:
                 entities.remove_label(slot, -1, c)
                 for n in range(len(self.roles.numbers)):
-                    value = self.roles.number(record, self.roles.numbers[n])
+                    value = self.roles.amount(record, n)
                     if value == value:
                         counted = as_counted(entities, slot, n, value, self.typical[e, n, 0])
                         entities.absorb(slot, n, -1.0, counted, 0.0)

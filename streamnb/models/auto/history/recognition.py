@@ -14,6 +14,7 @@ import numpy as np
 from ....errors import BadInput
 from ....stats.arrays import State, stored
 from ..tuning import (
+    CROWDED,
     LONGEST_REST,
     MANY_VALUES,
     ORDERED_SHARE,
@@ -99,10 +100,12 @@ class ValueSample:
 
 
 def is_quantity(visits: Any, numbers: Any) -> bool:
-    """How often an age or a price comes depends on its size. How often an id comes does not."""
+    """Ages and prices crowd together, mostly at the low end. Ids favour no part of their range."""
     if np.isnan(numbers).any():
         return False
-    if np.any(visits[numbers == 0] > visits.sum() / RANGES):  # As in an amount that is mostly none.
+    least, middle, high = np.quantile(numbers, [0, 0.5, 0.95])
+    is_often_none = np.any(visits[numbers == 0] > visits.sum() / RANGES)
+    if is_often_none or middle - least < CROWDED * (high - least):
         return True
     popularity = np.log(visits[np.argsort(numbers, kind="stable")])
     within = sum([np.var(part) * len(part) for part in np.array_split(popularity, RANGES)])

@@ -20,7 +20,7 @@ cdef class Roles:
     cdef Py_ssize_t room
     cdef int[::1] positions
     cdef unsigned long long[::1] seeds
-    cdef unsigned char[::1] is_free
+    cdef unsigned char[::1] is_free, is_entity
     cdef bint has_unwatched
 
     cdef Py_ssize_t watch(self, name) except -1
@@ -30,12 +30,12 @@ cdef class Roles:
     cdef uint64_t key(self, Record record, Py_ssize_t w) except? 0
     @cython.locals(number=double, position=Py_ssize_t)
     cdef double number(self, Record record, Py_ssize_t w) except? -1
+    cdef double amount(self, Record record, Py_ssize_t n) except? -1
     @cython.locals(before=Py_ssize_t)
     cdef bint observe(self, Record record) except -1
     cdef int admit(self, Record record) except -1
     cdef int try_value(self, Record record, Py_ssize_t w, ValueSample sample) except -1
     cdef int make_entity(self, Py_ssize_t w) except -1
-    @cython.locals(is_judged=bint)
     cdef int find_numbers(self, Record record) except -1
     @cython.locals(w=Py_ssize_t)
     cpdef list merge(self, Roles other)

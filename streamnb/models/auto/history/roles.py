@@ -45,6 +45,7 @@ class Roles:
         self.positions = integers(self.room)
         self.seeds = integers(self.room, dtype=np.ulonglong)
         self.is_free = integers(self.room, dtype=np.uint8)
+        self.is_entity = integers(self.room, dtype=np.uint8)
         self.has_unwatched = False
         for name in sorted(given_kinds, key=sort_key):
             if given_kinds[name] == "entity":
@@ -58,7 +59,7 @@ class Roles:
         self.is_free[w] = kind is None or kind in ("count", "gaussian")
         self.samples.append(ValueSample() if kind is None else None)
         if kind == "entity":
-            self.entities.append(w)
+            self.make_entity(w)
         return w
 
     def locate(self, record: Record) -> None:
@@ -104,6 +105,11 @@ class Roles:
             number = float(text) if is_decimal(text) else nan
         return number if fabs(number) <= 1e100 else nan
 
+    def amount(self, record: Record, n: int) -> float:
+        """The record's value of `numbers[n]`. One that has since proved an entity has none."""
+        w = cython.cast(cython.Py_ssize_t, self.numbers[n])
+        return nan if self.is_entity[w] else self.number(record, w)
+
     def observe(self, record: Record) -> bool:
         """Watch the located record's fields. True if one has taken a new role."""
         before = len(self.entities) + len(self.numbers)
@@ -145,16 +151,13 @@ class Roles:
 
     def make_entity(self, w: int) -> None:
         self.entities.append(w)
-        self.samples[w], self.is_free[w] = None, False
+        self.samples[w], self.is_free[w], self.is_entity[w] = None, False, True
 
     def find_numbers(self, record: Record) -> None:
-        """Those that could still prove to be entities wait until they have been judged."""
         for w in range(self.watched.count):
             if self.is_free[w] and len(self.numbers) < MOST_NUMBERS:
                 number = self.number(record, w)
-                sample = cython.cast(ValueSample, self.samples[w])
-                is_judged = sample is None or sample.resting > 0 or not is_whole(number)
-                if number == number and is_judged and record.marks[self.positions[w]] != EPOCH:
+                if number == number and record.marks[self.positions[w]] != EPOCH:
                     self.numbers.append(w)
                     self.is_free[w] = False
 
@@ -190,6 +193,7 @@ class Roles:
         if not set(map(type, taken)) <= {int} or not set(taken) <= set(range(self.watched.count)):
             raise BadInput("the stored entity fields are out of range")
         np.asarray(self.is_free)[taken] = False
+        np.asarray(self.is_entity)[self.entities] = True
         for w in range(self.watched.count):
             self.samples[w] = None if state["samples"][w] is None else ValueSample()
             if self.samples[w] is not None:

@@ -38,9 +38,13 @@ def replayed(tmp_path_factory):
     return folder, subprocess.check_output(command("replay"), cwd=folder, text=True)
 
 
+def test_history_finds_the_cards_and_the_terminals(replayed):
+    assert load(replayed[0] / "trained.snb").model.describe()["entities"] == ["card", "terminal"]
+
+
 def test_the_replay_prints_the_thresholds_that_are_shown(replayed):
     def figures(text):
-        table = text[text.index("the best F1") :].split("\n\n")[0]
+        table = text[text.index("the least cost") :].partition("The cheapest")[0]
         return [float(number) for number in re.findall(r"\d\.\d+", table)]
 
     assert figures(replayed[1]) == pytest.approx(figures(blocks("")[-1]), abs=0.01)
@@ -66,7 +70,7 @@ def test_a_worker_goes_on_from_the_replay_and_is_rolled_back(replayed, broker):
 
         worker = subprocess.Popen(command("serve"), **place)
         try:
-            send("INPUT", id="new", amount=300, account_days=9, shop="gift cards", device="new")
+            send("INPUT", id="new", card="c631", amount=900, shop="gift cards", device="new")
             (answer,) = eventually(lambda: read_all(client, topics["OUTPUT"]))
             assert json.loads(answer.value)["prediction"] == "fraud"
             subprocess.run(command("export"), check=True, **place)

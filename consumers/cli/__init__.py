@@ -1,4 +1,4 @@
-"""The `streamnb` command. Each subcommand is the `command` of the module with its name."""
+"""The `streamnb` command. Each subcommand is the `command` of its module in `commands`."""
 
 from __future__ import annotations
 
@@ -31,7 +31,9 @@ class Commands(click.Group):
             if close and not ctx.resilient_parsing:
                 ctx.fail(f"No such command {cmd_name!r}. Did you mean {close[0]!r}?")
             return None
-        return with_groups(configurable(importlib.import_module(f".{cmd_name}", __name__).command))
+        return with_groups(
+            configurable(importlib.import_module(f".commands.{cmd_name}", __name__).command)
+        )
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         write_commands(self, ctx, formatter)

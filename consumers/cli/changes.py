@@ -33,7 +33,7 @@ def commit_change(
 ) -> None:
     """`state` is for a change that holds a snapshot."""
     transactional_id = f"{app.name}::{command}"
-    with closing(cluster.connect()) as client:
+    with closing(cluster.connect(patient=True)) as client:
         try:
             if state and isinstance(change, WithSnapshot):
                 commit_snapshot(client, app, change, state, transactional_id)

@@ -6,12 +6,13 @@ from dataclasses import dataclass, replace
 
 from streamnb import Engine, snapshot
 from streamnb.engine import Settings, Store
+from streamnb.engine.handover import check_classes
 from streamnb.engine.settings import changed
 from streamnb.errors import BadInput
 
 from ..kafka.input.beginning import in_extra
 from ..kafka.state.journal import Progress
-from .options import EngineOptions, build_engine, check_classes, named_classes
+from .options import EngineOptions, build_engine, named_classes
 
 log = logging.getLogger(__name__)
 
@@ -45,7 +46,9 @@ class Choices:
 
     def difference(self, engine: Engine, former: list[Settings]) -> str | None:
         """An option that `configure` has since overruled must not stop a restart."""
-        check_classes(engine, named_classes(self.options) | {"--labels-mean": [self.labels_mean]})
+        check_classes(
+            engine.model, named_classes(self.options) | {"--labels-mean": [self.labels_mean]}
+        )
         given = self.options.settings
         outdated = {
             name: value

@@ -6,6 +6,7 @@ import click
 import msgspec
 
 from streamnb.engine import Settings
+from streamnb.engine.handover import check_classes
 from streamnb.engine.settings import changed
 from streamnb.engine.waiting.store import store_in
 from streamnb.errors import BadInput, show
@@ -17,7 +18,7 @@ from ..kafka.state.journal import Configure
 from .changes import changeable_engine, commit_change
 from .cluster import Cluster, app_options
 from .formats import PATIENCE_SECONDS, Formats, format_options
-from .options import EngineOptions, check_classes, engine_options, flag, named_classes
+from .options import EngineOptions, engine_options, flag, named_classes
 from .terminal import inert
 
 
@@ -37,7 +38,7 @@ def command(cluster: Cluster, app: App, formats: Formats, options: EngineOptions
             f"{difference}, and a model's own settings cannot change: train a new model, and "
             "deploy it with `streamnb rollback`"
         )
-    check_classes(engine, named_classes(options))
+    check_classes(engine.model, named_classes(options))
     settings = changed(fold.settings, options.settings)
     before, after = msgspec.structs.asdict(fold.settings), msgspec.structs.asdict(settings)
     changes = {name: value for name, value in after.items() if value != before[name]}

@@ -2,47 +2,27 @@
 
 from __future__ import annotations
 
-import re
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from streamnb.errors import show
+from streamnb.durations import seconds_in_duration
+from streamnb.errors import BadInput, show
 
 if TYPE_CHECKING:
     ParamType = click.ParamType[Any]
 else:
     ParamType = click.ParamType
 
-UNITS = {
-    name: seconds
-    for names, seconds in [
-        ("ms", 0.001),
-        ("s sec secs second seconds", 1),
-        ("m min mins minute minutes", 60),
-        ("h hr hrs hour hours", 3600),
-        ("d day days", 86400),
-        ("w week weeks", 604800),
-    ]
-    for name in names.split()
-}
-PART = re.compile(r"(\d+(?:\.\d+)?|\.\d+) *([a-z]+) *")
-
 
 class Duration(ParamType):
-    """Seconds, from `90`, `15m`, `7 days` or `1h30m`."""
-
     name = "duration"
 
     def convert(self, value: Any, param: Any, ctx: Any) -> float:
-        text = str(value).strip().lower()
         try:
-            return float(text)
-        except ValueError:
-            parts = PART.findall(text)
-        if not parts or PART.sub("", text) or any(unit not in UNITS for _, unit in parts):
-            self.fail(f"{show(value)} is not a duration such as 90s, 15m, 12h or 7d", param, ctx)
-        return sum(float(number) * UNITS[unit] for number, unit in parts)
+            return seconds_in_duration(str(value))
+        except BadInput as error:
+            self.fail(str(error), param, ctx)
 
 
 class Items(ParamType):

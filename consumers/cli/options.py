@@ -12,9 +12,8 @@ from typing import Any
 import click
 
 from streamnb import Engine, load
-from streamnb.engine.learner import name_of
+from streamnb.engine.handover import check_classes, classes_of
 from streamnb.engine.settings import DECISIONS, Settings, changed
-from streamnb.engine.values import without_point
 from streamnb.engine.waiting.store import Store, store_in
 from streamnb.errors import BadInput, show
 from streamnb.models import DEFAULT_MODEL, MODELS, Model
@@ -222,8 +221,8 @@ def build_engine(options: EngineOptions, store: Store | None = None) -> Engine:
             warn(f"{options.load}: {difference}, and holds from here on")
     engine.configure(**options.settings)
     named = named_classes(options)
-    for name in check_classes(engine, named):
-        warn(f"{options.load} has no class {show(name)} yet, only {show(classes_of(engine))}")
+    for name in check_classes(engine.model, named):
+        warn(f"{options.load} has no class {show(name)} yet, only {show(classes_of(engine.model))}")
     return with_clock(engine)
 
 
@@ -237,27 +236,6 @@ def named_classes(options: EngineOptions) -> dict[str, list[str | None]]:
         "--threshold": list(options.settings.get("thresholds", ())),
         "--default-label": [options.settings.get("default_label")],
     }
-
-
-def classes_of(engine: Engine) -> list[str]:
-    return sorted(map(name_of, engine.model.classes_))
-
-
-def check_classes(engine: Engine, named: dict[str, list[str | None]]) -> list[str]:
-    """Refuses a misspelling of one of the model's classes, and returns the other unknown names."""
-    classes = classes_of(engine)
-    spellings = {"".join(name.casefold().split()): name for name in classes}
-    known, unknown = set(map(without_point, classes)), []
-    for given_as, names in named.items():
-        for name in names:
-            if classes and name is not None and without_point(name) not in known:
-                if meant := spellings.get("".join(name.casefold().split())):
-                    raise BadInput(
-                        f"{given_as} names {show(name)}, but the model's class is {show(meant)}: "
-                        "spell it so"
-                    )
-                unknown.append(name)
-    return unknown
 
 
 def new_model(kind: str, settings: dict[str, Any]) -> Model:

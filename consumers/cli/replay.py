@@ -17,6 +17,7 @@ import click
 import msgspec
 
 from streamnb import Engine, snapshot
+from streamnb.engine.handover import check_classes
 from streamnb.engine.settings import WEEK
 from streamnb.errors import BadInput, StreamnbError
 
@@ -35,7 +36,7 @@ from .cluster import Cluster, cluster_options
 from .file_options import FileOptions, file_options
 from .formats import PATIENCE_SECONDS, Formats, format_options
 from .label_options import check_has_labels, label_options
-from .options import EngineOptions, build_engine, check_classes, engine_options
+from .options import EngineOptions, build_engine, engine_options
 from .replay_options import ReplayOptions, replay_options
 from .scorecard import beside_bar, progress_bar, scorecard
 from .terminal import warn
@@ -98,7 +99,7 @@ class Source:
         self, given: ReplayOptions, options: EngineOptions, say: Callable[[str], object]
     ) -> tuple[Replay, ReadContext]:
         engine = build_engine(options)
-        check_classes(engine, {"--labels-mean": [self.labels.meaning]})
+        check_classes(engine.model, {"--labels-mean": [self.labels.meaning]})
         costs = [
             cost for cost in (given.miss_cost, given.false_alarm_cost) if isinstance(cost, str)
         ]
@@ -249,7 +250,7 @@ def topics(
         cluster, lambda: engine.settings, given.labels, PATIENCE_SECONDS, source
     )
     try:
-        with closing(cluster.connect()) as client:
+        with closing(cluster.connect(patient=True)) as client:
             labels = [TopicRange(client, t, since, until, None, decoders(t)) for t in given.labels]
             topic = str(given.topic)
             yield TopicRange(client, topic, start, stop, None, decoders(topic)), labels

@@ -17,7 +17,7 @@ from ..models.explanation import Explanation
 from . import queries
 from .counts import Counts
 from .entry import Entry
-from .handover import take_over
+from .handover import check_classes, take_over
 from .learner import Learner
 from .ledger import Ledger
 from .lifecycle import LifeCycle
@@ -295,6 +295,8 @@ class Engine:
         """Change settings from the next record on."""
         with self.lock:
             settings = changed(self.settings, changes)
+            if settings.thresholds != self.settings.thresholds:
+                check_classes(self.model, {"thresholds": list(settings.thresholds)})
             self.settings = settings
             self.parser = Parser(settings)
             self.reason_count = settings.reasons

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from ..errors import BadInput
+from ..errors import BadInput, show
 from ..models import Model
 from ..models.stepwise import steps_of
 from .learner import name_of
@@ -23,6 +23,27 @@ def take_over(model: Model) -> None:
                 "the engine one of streamnb's own models, and change records before it gets them"
             )
     steps_of(model).match_labels_by(identity_of_label)
+
+
+def classes_of(model: Model) -> list[str]:
+    return sorted(map(name_of, model.classes_))
+
+
+def check_classes(model: Model, named: dict[str, list[str | None]]) -> list[str]:
+    """Refuses a misspelling of one of the model's classes, and returns the other unknown names."""
+    classes = classes_of(model)
+    spellings = {"".join(name.casefold().split()): name for name in classes}
+    known, unknown = set(map(without_point, classes)), []
+    for given_as, names in named.items():
+        for name in names:
+            if classes and name is not None and without_point(name) not in known:
+                if meant := spellings.get("".join(name.casefold().split())):
+                    raise BadInput(
+                        f"{given_as} names {show(name)}, but the model's class is {show(meant)}: "
+                        "spell it so"
+                    )
+                unknown.append(name)
+    return unknown
 
 
 def identity_of_label(label: Any) -> str:

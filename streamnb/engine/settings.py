@@ -8,6 +8,7 @@ from typing import Any
 
 import msgspec
 
+from ..durations import seconds_in_duration
 from ..errors import BadInput, show
 from ..limits import MAX_LABEL_CHARACTERS
 from ..stats.keys import plain
@@ -71,6 +72,8 @@ def changed(settings: Settings, changes: Mapping[str, Any]) -> Settings:
     values = msgspec.structs.asdict(settings) | {name: plain(changes[name]) for name in changes}
     if isinstance(values["label_wait"], timedelta):
         values["label_wait"] = values["label_wait"].total_seconds()
+    elif isinstance(values["label_wait"], str):
+        values["label_wait"] = seconds_in_duration(values["label_wait"])
     if values["default_label"] is not None:
         values["default_label"] = class_name(values["default_label"], "default_label")
     if values["classes"] is not None:

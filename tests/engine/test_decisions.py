@@ -107,3 +107,11 @@ def test_a_word_is_given_as_a_reason_with_its_field():
         text = f"you won a prize {n}" if n % 2 else f"see you at lunch {n}"
         engine.process({"body": text, "label": n % 2})
     assert "body: prize" in engine.process({"body": "a big prize"}).reasons
+
+
+def test_settings_are_read_as_their_options_are():
+    engine = trained(label_wait="1d 12h")
+    assert engine.settings.label_wait == 36 * 3600
+    with pytest.raises(BadInput, match="thresholds names 'B', but the model's class is 'b'"):
+        engine.configure(thresholds={"B": 0.1})
+    assert engine.settings.thresholds == {}

@@ -12,8 +12,8 @@ import click
 
 import streamnb
 
-from .config import configurable
 from .help import COMMAND_GROUPS, with_groups, write_commands
+from .options.config import configurable
 from .terminal import inert, warn
 
 COMMANDS = [name for names in COMMAND_GROUPS.values() for name in names]

@@ -4,8 +4,8 @@ from click.testing import CliRunner
 
 from streamnb import GaussianNB, save
 from streamnb.consumers.cli import Commands
-from streamnb.consumers.cli.config import configurable
-from streamnb.consumers.cli.options import (
+from streamnb.consumers.cli.options.config import configurable
+from streamnb.consumers.cli.options.engine import (
     OPTIONS,
     EngineOptions,
     build_engine,

@@ -23,8 +23,8 @@ for module in modules:
     importlib.import_module(module)
 
 from streamnb import load, save
-from streamnb.consumers.cli.choices import Choices
-from streamnb.consumers.cli.options import EngineOptions
+from streamnb.consumers.cli.options.choices import Choices
+from streamnb.consumers.cli.options.engine import EngineOptions
 from streamnb.models import MODELS
 for model in MODELS:
     engine = Choices(EngineOptions(model, None, {}, {"reasons": 2})).build()
@@ -73,7 +73,7 @@ def test_a_worker_needs_nothing_that_the_image_lacks(tmp_path):
     own = [".".join(["streamnb", *path.relative_to(ROOT).with_suffix("").parts]) for path in WORKER]
     modules = {module for path in WORKER for module in imported_by(path)}
     modules |= {name.removesuffix(".__init__") for name in own}
-    modules |= {"streamnb.consumers.cli.serve", "google.type.date_pb2"}
+    modules |= {"streamnb.consumers.cli.commands.serve", "google.type.date_pb2"}
     command = [sys.executable, "-c", SERVE, " ".join(hidden), " ".join(sorted(modules))]
     done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr

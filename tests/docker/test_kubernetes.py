@@ -12,7 +12,7 @@ import pytest
 import yaml
 from kubernetes_validate.utils import latest_version
 
-from streamnb.consumers.cli import serve
+from streamnb.consumers.cli.commands import serve
 from streamnb.consumers.kafka.clients import connect
 from tests.broker import free_port
 from tests.consumers.kafka.live import STREAMNB

@@ -5,9 +5,10 @@ from unittest import mock
 
 from click.testing import CliRunner
 
-from streamnb.consumers.cli import cluster, main
-from streamnb.consumers.cli.choices import Choices
-from streamnb.consumers.cli.options import EngineOptions
+from streamnb.consumers.cli import main
+from streamnb.consumers.cli.options import cluster
+from streamnb.consumers.cli.options.choices import Choices
+from streamnb.consumers.cli.options.engine import EngineOptions
 from streamnb.consumers.kafka.app import App
 from streamnb.consumers.kafka.config import Config
 from streamnb.consumers.kafka.worker import Worker

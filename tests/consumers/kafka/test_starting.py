@@ -3,7 +3,7 @@
 import pytest
 
 from streamnb import Engine, GaussianNB, save
-from streamnb.consumers.cli.serve import command as serve
+from streamnb.consumers.cli.commands.serve import command as serve
 from streamnb.consumers.kafka import port
 from streamnb.consumers.kafka.app import Stopped
 from streamnb.consumers.kafka.state.restore import restore

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from streamnb import load
-from streamnb.consumers.cli import cluster
+from streamnb.consumers.cli.options import cluster
 from streamnb.consumers.kafka.port import START
 from streamnb.consumers.replay.sources import topic
 from tests.consumers.kafka.live import LiveApp

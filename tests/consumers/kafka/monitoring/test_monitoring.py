@@ -15,7 +15,7 @@ from prometheus_client.parser import text_string_to_metric_families
 
 from streamnb import Engine, GaussianNB
 from streamnb.consumers.cli import main
-from streamnb.consumers.cli import monitoring as options
+from streamnb.consumers.cli.options import monitoring as options
 from streamnb.consumers.kafka.monitoring.latency import Latency
 from streamnb.consumers.kafka.monitoring.logs import logging_to_stderr
 from streamnb.consumers.kafka.monitoring.metrics import MAX_CLASSES

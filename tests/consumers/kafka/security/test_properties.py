@@ -7,7 +7,8 @@ import subprocess
 import pytest
 from click.testing import CliRunner
 
-from streamnb.consumers.cli import cluster, main
+from streamnb.consumers.cli import main
+from streamnb.consumers.cli.options import cluster
 from streamnb.consumers.kafka.clients import CLIENTS, connect
 from streamnb.consumers.kafka.security import Properties, names
 from streamnb.consumers.kafka.security.java import read_properties

@@ -11,15 +11,15 @@ from streamnb.engine.settings import changed
 from streamnb.engine.waiting.store import store_in
 from streamnb.errors import BadInput, show
 
-from ..kafka.app import App
-from ..kafka.input.field_check import FieldCheck, fields_named
-from ..kafka.state.fold import Fold
-from ..kafka.state.journal import Configure
+from ...kafka.app import App
+from ...kafka.input.field_check import FieldCheck, fields_named
+from ...kafka.state.fold import Fold
+from ...kafka.state.journal import Configure
+from ..options.cluster import Cluster, app_options
+from ..options.engine import EngineOptions, engine_options, flag, named_classes
+from ..options.formats import PATIENCE_SECONDS, Formats, format_options
+from ..terminal import inert
 from .changes import changeable_engine, commit_change
-from .cluster import Cluster, app_options
-from .formats import PATIENCE_SECONDS, Formats, format_options
-from .options import EngineOptions, engine_options, flag, named_classes
-from .terminal import inert
 
 
 @click.command("configure")

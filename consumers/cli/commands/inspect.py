@@ -12,8 +12,8 @@ from streamnb.engine import Store
 from streamnb.models import Model
 from streamnb.snapshot import digest
 
-from .options import store_option
-from .outline import outline
+from ..options.engine import store_option
+from ..outline import outline
 
 
 @click.command("inspect")

@@ -21,26 +21,26 @@ from streamnb.engine.handover import check_classes
 from streamnb.engine.settings import WEEK
 from streamnb.errors import BadInput, StreamnbError
 
-from ..kafka.input.beginning import as_extra
-from ..kafka.port import Interrupted, OutOfRange
-from ..label_source import LabelSource
-from ..replay.evaluation.comparison import Trial, compared
-from ..replay.outputs import check_apart, open_output
-from ..replay.predictions import form_of, writer
-from ..replay.predictions.columns import ReplayColumns
-from ..replay.rejects import Rejects
-from ..replay.run import Replay
-from ..replay.sources import Files, ReadContext
-from ..replay.summary import Summary, field_notices, summary_of
-from .cluster import Cluster, cluster_options
-from .file_options import FileOptions, file_options
-from .formats import PATIENCE_SECONDS, Formats, format_options
-from .label_options import check_has_labels, label_options
-from .options import EngineOptions, build_engine, engine_options
-from .replay_options import ReplayOptions, replay_options
-from .scorecard import beside_bar, progress_bar, scorecard
-from .terminal import warn
-from .variants import variants
+from ...kafka.input.beginning import as_extra
+from ...kafka.port import Interrupted, OutOfRange
+from ...label_source import LabelSource
+from ...replay.evaluation.comparison import Trial, compared
+from ...replay.outputs import check_apart, open_output
+from ...replay.predictions import form_of, writer
+from ...replay.predictions.columns import ReplayColumns
+from ...replay.rejects import Rejects
+from ...replay.run import Replay
+from ...replay.sources import Files, ReadContext
+from ...replay.summary import Summary, field_notices, summary_of
+from ..options.cluster import Cluster, cluster_options
+from ..options.engine import EngineOptions, build_engine, engine_options
+from ..options.files import FileOptions, file_options
+from ..options.formats import PATIENCE_SECONDS, Formats, format_options
+from ..options.labels import check_has_labels, label_options
+from ..options.replay import ReplayOptions, replay_options
+from ..options.variants import variants
+from ..scorecard import beside_bar, progress_bar, scorecard
+from ..terminal import warn
 
 
 @click.command("replay")
@@ -163,14 +163,14 @@ def replayed(
     rejects = Rejects(beside_bar(say), rejected, given.max_rejected)
     labels = mistakes = None
     if label_streams:
-        from ..replay.labels import Labels
+        from ...replay.labels import Labels
 
         labels = Labels(engine, given.label_time, label_source)
         labels.read((batch for stream in label_streams for batch in stream), rejects)
         if labels.is_timed and given.delay:
             raise BadInput("the labels have their own times, which --delay would contradict")
     if given.report:
-        from ..replay.report.mistakes import Mistakes
+        from ...replay.report.mistakes import Mistakes
 
         mistakes = Mistakes(engine)
     wanted = given.wanted(engine.settings)
@@ -199,7 +199,7 @@ def replayed(
 def write_report(replay: Replay, summary: Summary, given: ReplayOptions, file: BinaryIO) -> None:
     names = ["standard input" if path == "-" else Path(path).name for path in given.files]
     try:
-        from ..replay.report.page import page
+        from ...replay.report.page import page
 
         file.write(page(replay, summary, given.topic or ", ".join(names)).encode())
     except Exception as error:
@@ -239,7 +239,7 @@ def topics(
     engine: Engine,
     source: LabelSource,
 ) -> Iterator[tuple[Any, list[Any]]]:
-    from ..replay.sources.topic import Bound, TopicRange
+    from ...replay.sources.topic import Bound, TopicRange
 
     if cluster is None:
         raise click.UsageError("--topic needs --bootstrap-servers")

@@ -10,9 +10,9 @@ from streamnb.engine.handover import check_classes
 from streamnb.engine.settings import changed
 from streamnb.errors import BadInput
 
-from ..kafka.input.beginning import in_extra
-from ..kafka.state.journal import Progress
-from .options import EngineOptions, build_engine, named_classes
+from ...kafka.input.beginning import in_extra
+from ...kafka.state.journal import Progress
+from .engine import EngineOptions, build_engine, named_classes
 
 log = logging.getLogger(__name__)
 

@@ -15,8 +15,8 @@ import click
 
 from streamnb.errors import StreamnbError, show
 
-from ..kafka.monitoring.logs import logging_to_stderr
-from ..kafka.monitoring.status import Status
+from ...kafka.monitoring.logs import logging_to_stderr
+from ...kafka.monitoring.status import Status
 
 log = logging.getLogger(__name__)
 
@@ -48,7 +48,7 @@ class Monitoring:
     def serving(self, status: Status) -> AbstractContextManager[None]:
         if self.address == "off":
             return nullcontext()
-        from ..kafka.monitoring.server import Server
+        from ...kafka.monitoring.server import Server
 
         found = ADDRESS.fullmatch(self.address or str(DEFAULT_PORT))
         assert found

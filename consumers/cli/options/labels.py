@@ -8,7 +8,7 @@ from typing import Any
 
 import click
 
-from ..label_source import LabelSource
+from ...label_source import LabelSource
 
 
 def label_options(function: Callable[..., Any]) -> Callable[..., Any]:

@@ -12,8 +12,8 @@ import click
 if TYPE_CHECKING:
     from streamnb.engine.settings import Settings
 
-    from ..decoding import Decoder
-    from ..label_source import LabelSource
+    from ...decoding import Decoder
+    from ...label_source import LabelSource
     from .cluster import Cluster
 
 # How long a command that ends waits for a registry that is down.
@@ -38,7 +38,7 @@ class Formats:
 
         A worker retries a registry itself. Other commands give the seconds that they will wait.
         """
-        from .. import codecs
+        from ... import codecs
 
         endpoints = cluster.properties.registry(self.registry)
         registry = codecs.Registry(endpoints, patience) if endpoints else None

@@ -14,8 +14,8 @@ from msgspec.structs import replace
 from streamnb import Engine
 from streamnb.errors import BadInput, show
 
-from ..replay.sources import FORMATS, ReadContext
-from ..replay.sources.dates import EPOCH, ORDERS, SPREADSHEET
+from ...replay.sources import FORMATS, ReadContext
+from ...replay.sources.dates import EPOCH, ORDERS, SPREADSHEET
 from .kinds import Items
 
 DELIMITERS = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";", "pipe": "|"}

@@ -12,11 +12,11 @@ import click
 
 from streamnb.errors import StreamnbError
 
-from ..kafka.app import App
-from ..kafka.clients import CLIENTS, connect, default_client
-from ..kafka.clients.tuning import PATIENT
-from ..kafka.port import Client, Interrupted, OutOfRange
-from ..kafka.security import Properties
+from ...kafka.app import App
+from ...kafka.clients import CLIENTS, connect, default_client
+from ...kafka.clients.tuning import PATIENT
+from ...kafka.port import Client, Interrupted, OutOfRange
+from ...kafka.security import Properties
 from .security import security_options
 
 T = TypeVar("T")

@@ -10,16 +10,16 @@ from typing import Any
 
 import click
 
-from ..replay.batch import Batch
-from ..replay.evaluation import Wanted
-from ..replay.evaluation.totals import CORRECT, MAJORITY, SCORED
-from ..replay.rejects import Rejects
-from ..replay.run import Replay
-from ..replay.sources import Files, ReadContext
-from ..replay.summary import summary_of
-from .options import EngineOptions, build_engine
-from .scorecard import scorecard
-from .terminal import warn
+from ...replay.batch import Batch
+from ...replay.evaluation import Wanted
+from ...replay.evaluation.totals import CORRECT, MAJORITY, SCORED
+from ...replay.rejects import Rejects
+from ...replay.run import Replay
+from ...replay.sources import Files, ReadContext
+from ...replay.summary import summary_of
+from ..options.engine import EngineOptions, build_engine
+from ..scorecard import scorecard
+from ..terminal import warn
 
 INTRODUCTION = """\
 2,310 patches of outdoor photographs, each described by 18 numbers, and each one of 7 things:

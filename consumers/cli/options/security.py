@@ -8,8 +8,8 @@ from typing import Any
 
 import click
 
-from ..kafka.security import Properties
-from ..kafka.security.java import read_properties
+from ...kafka.security import Properties
+from ...kafka.security.java import read_properties
 from .kinds import Items, dotted
 
 

@@ -18,8 +18,8 @@ from streamnb.engine.waiting.store import Store, store_in
 from streamnb.errors import BadInput, show
 from streamnb.models import DEFAULT_MODEL, MODELS, Model
 
+from ..terminal import warn
 from .kinds import Duration, Items, Pairs
-from .terminal import warn
 
 FIELD_KINDS = ("category", "entity", "text", "count", "gaussian", "ignored")
 SMOOTHINGS = ("laplace", "jelinek-mercer", "dirichlet", "absolute")

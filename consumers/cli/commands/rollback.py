@@ -9,12 +9,12 @@ import msgspec
 
 from streamnb.engine.settings import DECISIONS
 
-from ..kafka.app import App
-from ..kafka.state.journal import Rollback
+from ...kafka.app import App
+from ...kafka.state.journal import Rollback
+from ..options.choices import Choices
+from ..options.cluster import Cluster, app_options
+from ..options.engine import EngineOptions, engine_options
 from .changes import changeable_engine, commit_change
-from .choices import Choices
-from .cluster import Cluster, app_options
-from .options import EngineOptions, engine_options
 
 
 @click.command("rollback")

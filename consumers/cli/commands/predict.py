@@ -16,20 +16,20 @@ from streamnb.engine.records import ABSENT, find
 from streamnb.engine.settings import DECISIONS
 from streamnb.errors import StreamnbError, show
 
-from ..replay.batch import Batch
-from ..replay.field_check import fitting
-from ..replay.outputs import STANDARD, check_apart, open_output
-from ..replay.predictions import form_of, writer
-from ..replay.predictions.columns import ScoreColumns
-from ..replay.predictor import Predictor
-from ..replay.rejects import Rejects
-from ..replay.sources import Files, ReadContext
-from ..replay.summary import lacking_fields, listed, reading_notices, unread
-from .file_options import FileOptions, file_options, keep_option, max_rejected_option
-from .options import OPTIONS, EngineOptions, build_engine, gather, store_option
+from ...replay.batch import Batch
+from ...replay.field_check import fitting
+from ...replay.outputs import STANDARD, check_apart, open_output
+from ...replay.predictions import form_of, writer
+from ...replay.predictions.columns import ScoreColumns
+from ...replay.predictor import Predictor
+from ...replay.rejects import Rejects
+from ...replay.sources import Files, ReadContext
+from ...replay.summary import lacking_fields, listed, reading_notices, unread
+from ..options.engine import OPTIONS, EngineOptions, build_engine, gather, store_option
+from ..options.files import FileOptions, file_options, keep_option, max_rejected_option
+from ..scorecard import beside_bar, progress_bar
+from ..terminal import inert, warn
 from .replay import running
-from .scorecard import beside_bar, progress_bar
-from .terminal import inert, warn
 
 MANY_CLASSES = 50
 

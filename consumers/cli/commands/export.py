@@ -7,11 +7,11 @@ import click
 from streamnb import snapshot
 from streamnb.engine import Store
 
-from ..kafka.app import App
-from ..kafka.input.beginning import as_extra
-from ..kafka.state import restore
-from .cluster import Cluster, app_options
-from .options import store_option
+from ...kafka.app import App
+from ...kafka.input.beginning import as_extra
+from ...kafka.state import restore
+from ..options.cluster import Cluster, app_options
+from ..options.engine import store_option
 
 
 @click.command("export")

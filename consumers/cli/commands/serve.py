@@ -12,19 +12,19 @@ from streamnb.engine.settings import Settings
 from streamnb.engine.values import seconds_of
 from streamnb.errors import BadInput, show
 
-from ..kafka.clients.tuning import collect_less_often
-from ..kafka.config import Config, topics_of_labels
-from ..kafka.port import STABLE_END, START
-from ..kafka.worker import Worker
-from ..label_source import LabelSource
-from .choices import Choices
-from .cluster import Cluster, Command, app_options
-from .formats import Formats, format_options
-from .kinds import Duration, Items
-from .label_options import check_has_labels, label_options
-from .monitoring import Monitoring, monitoring_options
-from .options import EngineOptions, engine_options
-from .signals import stop_on_signal
+from ...kafka.clients.tuning import collect_less_often
+from ...kafka.config import Config, topics_of_labels
+from ...kafka.port import STABLE_END, START
+from ...kafka.worker import Worker
+from ...label_source import LabelSource
+from ..options.choices import Choices
+from ..options.cluster import Cluster, Command, app_options
+from ..options.engine import EngineOptions, engine_options
+from ..options.formats import Formats, format_options
+from ..options.kinds import Duration, Items
+from ..options.labels import check_has_labels, label_options
+from ..options.monitoring import Monitoring, monitoring_options
+from ..signals import stop_on_signal
 
 
 def names(*flags: str, **details: Any) -> Callable[[Command], Command]:

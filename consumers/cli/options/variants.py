@@ -11,8 +11,8 @@ import click
 
 from streamnb.errors import BadInput, StreamnbError, show
 
-from .options import EngineOptions, build_engine, engine_options, takes
-from .replay_options import ReplayOptions, delay_option
+from .engine import EngineOptions, build_engine, engine_options, takes
+from .replay import ReplayOptions, delay_option
 
 
 @click.command(add_help_option=False)

@@ -13,14 +13,14 @@ import click
 from streamnb import save
 from streamnb.engine import MAX_RECORD_BYTES, RULE, Store
 
-from ..kafka.app import App
-from ..replay.audit import engine_at, explained, logged_in, record_at
-from ..replay.batch import Envelope
-from .cluster import Cluster, app_options
-from .formats import PATIENCE_SECONDS, Formats, format_options
+from ...kafka.app import App
+from ...replay.audit import engine_at, explained, logged_in, record_at
+from ...replay.batch import Envelope
+from ..options.cluster import Cluster, app_options
+from ..options.engine import store_option
+from ..options.formats import PATIENCE_SECONDS, Formats, format_options
+from ..terminal import inert, table, warn
 from .inspect import plain
-from .options import store_option
-from .terminal import inert, table, warn
 
 MOST_SHARES = 15
 

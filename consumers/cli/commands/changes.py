@@ -7,13 +7,13 @@ from contextlib import closing
 from streamnb.engine import RULE, Engine, EngineState, Store
 from streamnb.errors import StreamnbError
 
-from ..kafka.app import App
-from ..kafka.port import Interrupted
-from ..kafka.state.fold import Fold
-from ..kafka.state.journal import Change, WithSnapshot
-from ..kafka.state.restore import live_fold
-from ..kafka.transactions import commit_snapshot, commit_state
-from .cluster import Cluster
+from ...kafka.app import App
+from ...kafka.port import Interrupted
+from ...kafka.state.fold import Fold
+from ...kafka.state.journal import Change, WithSnapshot
+from ...kafka.state.restore import live_fold
+from ...kafka.transactions import commit_snapshot, commit_state
+from ..options.cluster import Cluster
 
 
 def changeable_engine(cluster: Cluster, app: App, store: Store) -> tuple[Engine, Fold]:

@@ -14,10 +14,10 @@ from streamnb.dates import seconds_in_date
 from streamnb.engine import Settings
 from streamnb.errors import BadInput, show
 
-from ..replay.delay import Delay
-from ..replay.evaluation import Wanted
-from ..replay.evaluation.costs import Cost
-from .file_options import keep_option, max_rejected_option, parsed_by
+from ...replay.delay import Delay
+from ...replay.evaluation import Wanted
+from ...replay.evaluation.costs import Cost
+from .files import keep_option, max_rejected_option, parsed_by
 from .kinds import Duration
 
 

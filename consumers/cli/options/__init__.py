@@ -1,0 +1,1 @@
+"""The options that commands share, in groups, and what they are turned into."""

@@ -1,7 +1,12 @@
-"""`streamnb replay` against river's `progressive_val_score`: whole processes, from file to score.
+"""`streamnb replay` against Vowpal Wabbit and river: whole processes, from file to score.
 
-    python -m benchmarks.replay            # the ratios, for CSV and JSON Lines
+    python -m benchmarks.replay            # against Vowpal Wabbit, by CPU time
+    python -m benchmarks.replay --river    # against river's `progressive_val_score`
     python -m benchmarks.replay --memory   # peak memory at 1 and 10 million records
+
+Vowpal Wabbit's native driver reads its own text format, and learns a linear model with logistic
+loss. Its Python package only starts it, so the time of a run on one record is taken off its time.
+Ours is given both whole and less such a run.
 
 river runs its GaussianNB with the two metrics that it shares with replay, accuracy and log loss.
 It reads CSV with its own `iter_csv`, and JSON Lines with the standard library.
@@ -9,8 +14,10 @@ It reads CSV with its own `iter_csv`, and JSON Lines with the standard library.
 
 import argparse
 import csv
+import itertools
 import json
 import os
+import re
 import resource
 import subprocess
 import sys
@@ -20,6 +27,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 REPLAY = [sys.executable, "-m", "streamnb.consumers.cli", "replay", "--json"]
+WABBIT = [sys.executable, "-m", "vowpalwabbit", "--loss_function", "logistic"]
 RIVER = """
 import json, sys
 from river import evaluate, metrics, naive_bayes, stream
@@ -41,6 +49,9 @@ print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
 """
 # Records, fields and classes.
 SHAPES = [(400_000, 10, 2), (100_000, 20, 7)]
+# Text has 0 fields. These are longer, since Vowpal Wabbit is done with the others in a blink.
+NATIVE_SHAPES = [(1_000_000, 10, 2), (300_000, 20, 7), (50_000, 200, 2), (100_000, 0, 2)]
+FORMATS = {"Parquet": "parquet", "CSV": "csv", "JSON Lines": "jsonl"}
 MODELS = ("gaussian", "auto")
 
 
@@ -67,7 +78,34 @@ def records(count, fields, classes):
             yield dict(zip(names, row, strict=True), label=f"class_{label}")
 
 
+def messages(count, classes):
+    """Fifteen words each, by Zipf's law. A third of them come from the class's own ranking."""
+    import numpy as np
+
+    chance = np.random.default_rng(0)
+    words = ["".join(chance.choice(list("etaoinshrdlucm"), 2 + n % 7)) for n in range(20_000)]
+    for label in chance.integers(classes, size=count).tolist():
+        ranks = chance.zipf(1.2, 15) + (chance.random(15) < 1 / 3) * 50 * label
+        text = " ".join(words[rank % len(words)] for rank in ranks.tolist())
+        yield {"text": text, "label": f"class_{label}"}
+
+
+def wabbit_line(row, classes):
+    """Numbers are scaled as its users would, since a linear model learns slowly otherwise."""
+    label = int(row["label"].removeprefix("class_"))
+    numbers = (f"{name}:{(v - 50) / 10:.6g}" for name, v in row.items() if name != "label")
+    features = row.get("text") or " ".join(numbers)
+    return f"{2 * label - 1 if classes == 2 else label + 1} | {features}\n"
+
+
 def write(path, rows):
+    if path.suffix == ".parquet":
+        import pyarrow as pa
+        import pyarrow.parquet as pq
+
+        chunks = iter(lambda: list(itertools.islice(rows, 10_000)), [])
+        pq.write_table(pa.concat_tables(map(pa.Table.from_pylist, chunks)), path)
+        return
     with path.open("w", newline="") as file:
         if path.suffix == ".jsonl":
             file.writelines(json.dumps(row) + "\n" for row in rows)
@@ -95,7 +133,45 @@ def peak_megabytes(command, chunks):
         return int(process.communicate()[0]) / (1e6 if sys.platform == "darwin" else 1e3)
 
 
-def speed(folder, scale, clock):
+def wabbit(path, classes):
+    started = children_cpu()
+    task = ["--binary"] if classes == 2 else ["--oaa", str(classes)]
+    run = subprocess.run([*WABBIT, *task, "-d", path], capture_output=True, text=True, check=True)
+    loss = re.search(r"average loss = ([\d.]+)", run.stderr)[1]
+    return Run(children_cpu() - started, 1 - float(loss))
+
+
+def against_wabbit(folder, scale, rounds):
+    print("| Stream | Model | Vowpal Wabbit | " + " | ".join(FORMATS) + " | Accuracy, and its |")
+    print("|---|---|" + "--:|" * (len(FORMATS) + 2))
+    for count, fields, classes in NATIVE_SHAPES:
+        count = round(count * scale)
+        rows = list(records(count, fields, classes) if fields else messages(count, classes))
+        for name, part in (("all", rows), ("one", rows[:1])):
+            (folder / f"{name}.vw").write_text("".join(wabbit_line(row, classes) for row in part))
+            for suffix in FORMATS.values():
+                write(folder / f"{name}.{suffix}", iter(part))
+        del rows
+        models, runs = MODELS if fields else ("auto",), {}
+        for _, name in itertools.product(range(rounds), ("all", "one")):
+            runs.setdefault((name, "vw"), []).append(wabbit(folder / f"{name}.vw", classes))
+            for model, suffix in itertools.product(models, FORMATS.values()):
+                command = [*REPLAY, folder / f"{name}.{suffix}", "--model", model]
+                runs.setdefault((name, model, suffix), []).append(timed(command, children_cpu))
+        best = {key: min(each, key=lambda run: run.seconds) for key, each in runs.items()}
+        theirs = best["all", "vw"].seconds - best["one", "vw"].seconds
+        stream = f"{count:,} records, {f'{fields} fields' if fields else 'text'}, {classes} classes"
+        for model in models:
+            cells = [stream, f"`{model}`", f"{theirs:.2f} s"]
+            for suffix in FORMATS.values():
+                whole, start = (best[name, model, suffix].seconds for name in ("all", "one"))
+                cells.append(f"**{theirs / whole:.2f}x** ({theirs / (whole - start):.2f}x)")
+            ours = best["all", model, "csv"].accuracy
+            cells.append(f"{ours:.3f}, {best['all', 'vw'].accuracy:.3f}")
+            print(f"| {' | '.join(cells)} |", flush=True)
+
+
+def against_river(folder, scale, clock):
     write(path := folder / "warm.jsonl", records(100, 2, 2))
     timed([sys.executable, "-c", RIVER, path, ""])
     timed([*REPLAY, path])
@@ -144,7 +220,9 @@ def memory(scale):
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--memory", action="store_true")
-    parser.add_argument("--cpu", action="store_true", help="CPU time, for a busy machine")
+    parser.add_argument("--cpu", action="store_true", help="CPU time against river too")
+    parser.add_argument("--river", action="store_true")
+    parser.add_argument("--rounds", type=int, default=3, help="of which the best counts")
     parser.add_argument("--scale", type=float, default=1, help="multiplies the number of records")
     arguments = parser.parse_args()
     if arguments.memory:
@@ -154,7 +232,12 @@ if __name__ == "__main__":
             # Both sides start from cached bytecode, as they do after `pip install`.
             os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
             os.environ["PYTHONPYCACHEPREFIX"] = folder
-            if arguments.cpu:  # Idle BLAS threads spin, which costs no wall time.
+            if (
+                arguments.cpu or not arguments.river
+            ):  # Idle BLAS threads spin, which costs no wall time.
                 os.environ["OPENBLAS_NUM_THREADS"] = "1"
             clock = children_cpu if arguments.cpu else time.perf_counter
-            speed(Path(folder), arguments.scale, clock)
+            if arguments.river:
+                against_river(Path(folder), arguments.scale, clock)
+            else:
+                against_wabbit(Path(folder), arguments.scale, arguments.rounds)

@@ -9,6 +9,7 @@ import msgspec
 from msgspec.structs import replace
 
 from streamnb.engine import Outcome
+from streamnb.engine.block import as_record
 
 from ..decoding import SKIP
 
@@ -30,7 +31,7 @@ class Batch(msgspec.Struct):
     """A row that could not be read stands among the records as the `BadInput` that says why."""
 
     file: str | None
-    records: list[Any]
+    items: list[Any]  # records, of which a table's may still be rows of a `Block`
     numbers: Sequence[int]
     unit: str = "line"  # what `numbers` count
     envelopes: list[Envelope] | None = None
@@ -38,13 +39,26 @@ class Batch(msgspec.Struct):
     # A table's rows as its file spells them, and each column's place in them.
     rows: list[Any] | None = None
     columns: dict[str, int] = {}
+    split: Callable[[list[Any]], list[Any]] | None = None  # while `rows` are whole lines
+
+    @property
+    def records(self) -> list[Any]:
+        """The items, with each row made a dict for good, so that it may be changed."""
+        self.items[:] = map(as_record, self.items)
+        return self.items
+
+    def record(self, index: int) -> Any:
+        record = self.items[index] = as_record(self.items[index])
+        return record
 
     def cell(self, index: int, column: str) -> str | None:
         """None also where a row of the wrong width leaves its columns in doubt."""
         place = self.columns.get(column)
+        if self.split is not None and self.rows is not None:
+            self.rows, self.split = self.split(self.rows), None
         if place is None or self.rows is None or type(row := self.rows[index]) is not list:
             return None
-        is_fitting = type(self.records[index]) is dict or place == 0
+        is_fitting = not isinstance(self.items[index], Exception) or place == 0
         if is_fitting or len(row) == max(self.columns.values()) + 1:
             return row[place] if place < len(row) else None
         return None
@@ -63,6 +77,6 @@ class Batch(msgspec.Struct):
 
     def part(self, start: int, stop: int) -> Batch:
         envelopes = None if self.envelopes is None else self.envelopes[start:stop]
-        records, numbers = self.records[start:stop], self.numbers[start:stop]
+        items, numbers = self.items[start:stop], self.numbers[start:stop]
         rows = None if self.rows is None else self.rows[start:stop]
-        return replace(self, records=records, numbers=numbers, envelopes=envelopes, rows=rows)
+        return replace(self, items=items, numbers=numbers, envelopes=envelopes, rows=rows)

@@ -1,5 +1,6 @@
 cimport cython
 
+from streamnb.engine.block cimport BlockRow
 from streamnb.engine.outcome cimport Outcome
 from streamnb.engine.records cimport Record
 

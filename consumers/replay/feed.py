@@ -14,6 +14,7 @@ from streamnb.errors import BadInput
 from .batch import TOMBSTONE, Batch
 
 if not cython.compiled:
+    from streamnb.engine.block import BlockRow
     from streamnb.engine.records import Record
 
     from .batch import Process
@@ -36,12 +37,12 @@ class Feed:
         self.longest_step_back = 0.0
 
     def take(self, batch: Batch) -> None:
-        records, envelopes, is_label = batch.records, batch.envelopes, batch.is_label
+        records, envelopes, is_label = batch.items, batch.envelopes, batch.is_label
         time = key = None
         self.records += len(records)
         for index in range(len(records)):
             record = records[index]
-            if type(record) is not dict:
+            if type(record) is not dict and type(record) is not BlockRow:
                 if record is TOMBSTONE:
                     self.skipped += 1
                     continue
@@ -71,8 +72,10 @@ class Feed:
     def note(self, event: Record) -> None:
         if event.label is None and event.id is None:
             self.unlabelled += 1
-        if self.lacking and event.features and not event.features.keys().isdisjoint(self.lacking):
-            self.lacking.difference_update(event.features)
+        if self.lacking:
+            fields = event.fields()
+            if fields and not fields.keys().isdisjoint(self.lacking):
+                self.lacking.difference_update(fields)
         if event.time is not None:
             time = event.time
             self.earliest, self.latest = min(self.earliest, time), max(self.latest, time)

@@ -19,7 +19,7 @@ JUDGED_BY = 1000
 
 
 def fitting(batches: Iterable[Batch], predictor: Predictor, model: Model) -> Iterator[Batch]:
-    filled = (batch for batch in batches if batch.records)
+    filled = (batch for batch in batches if batch.items)
     for file, group in itertools.groupby(filled, lambda batch: batch.file):
         of_file = iter(group)
         held: list[Batch] = []
@@ -28,7 +28,7 @@ def fitting(batches: Iterable[Batch], predictor: Predictor, model: Model) -> Ite
         for batch in of_file:
             held.append(batch)
             fits = has_known_field(batch, predictor, model, names)
-            if fits or sum(len(each.records) for each in held) >= JUDGED_BY:
+            if fits or sum(len(each.items) for each in held) >= JUDGED_BY:
                 break
         if names and not fits:
             own = f" ({listed(model.field_names)})" if model.field_names else ""
@@ -45,8 +45,8 @@ def has_known_field(
 ) -> bool:
     """Adds the names that it meets. To a model that counts tokens, any text is a known field."""
     takes_any_text = not model.field_names
-    for index, record in enumerate(batch.records):
-        if type(record) is dict:
+    for index in range(len(batch.items)):
+        if type(record := batch.record(index)) is dict:
             names.update(dict.fromkeys(dotted_names(record)))
             fields: dict[Any, Any] = predictor.outcome_of(record, batch, index).features or record
             for name, value in fields.items():

@@ -42,7 +42,7 @@ class Predictor:
         self.lacking: set[Any] = set(engine.model.field_names)  # that no record has had
 
     def take(self, batch: Batch, writer: Writer) -> None:
-        records = batch.records
+        records = batch.items
         for index in range(len(records)):
             if records[index] is TOMBSTONE:
                 continue
@@ -59,11 +59,11 @@ class Predictor:
         writer.flush()
 
     def outcome_of(self, record: Any, batch: Batch, index: int) -> Outcome:
-        if type(record) is not dict and isinstance(record, BadInput):
+        if isinstance(record, BadInput):
             return rejection(str(record), self.engine.version)
         key = None if batch.envelopes is None else batch.envelopes[index].key
         outcome = self.assess(record, None, key)
-        if outcome.status is not PREDICTED and self.ignore_new_text(record):
+        if outcome.status is not PREDICTED and self.ignore_new_text(batch.record(index)):
             return self.assess(record, None, key)
         return outcome
 
@@ -88,7 +88,7 @@ class Predictor:
         field = self.engine.settings.id
         if field is None:
             return None
-        id = find(batch.records[index], field)
+        id = find(batch.record(index), field)
         if id is ABSENT:
             id = batch.cell(index, field)
         return id if type(id) in (str, int, float) and str(id).isprintable() else None

@@ -8,6 +8,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from typing import TYPE_CHECKING, Any
 
 from streamnb import Engine
+from streamnb.engine.block import as_record
 from streamnb.engine.records import ABSENT, find
 from streamnb.errors import StreamnbError, show
 
@@ -109,8 +110,8 @@ class Replay:
         count = 0
         for batch in batches:
             step = 1 if count < 100 else 251
-            looked_at = batch.records[-count % step :: step]
-            count += len(batch.records)
+            looked_at = map(as_record, batch.items[-count % step :: step])
+            count += len(batch.items)
             for record in looked_at:
                 for field in [field for field in self.unseen if find(record, field) is not ABSENT]:
                     del self.unseen[field]

@@ -1,6 +1,7 @@
 cimport cython
 
 from ..models.stepwise cimport Stepwise, steps_of
+from .block cimport BlockRow, Selection
 from .outcome cimport Outcome
 from .records cimport Record
 
@@ -8,7 +9,8 @@ from .records cimport Record
 @cython.final
 cdef class Learner:
     cdef Stepwise steps
-    cdef bint has_time_field
+    cdef Selection selection
+    cdef bint has_time_field, takes_floats, takes_selection
     cdef Py_ssize_t top
     cdef double min_confidence
     cdef str unsure
@@ -23,7 +25,9 @@ cdef class Learner:
     cdef bint is_current(self) except -1
     cdef label_named(self, str name)
     cdef void check(self, str name)
+    @cython.locals(row=BlockRow)
     cdef void read_event(self, Record record, bytes context)
+    cdef bint takes_row(self, BlockRow row) except -1
     cdef void read_waiting(self, dict features, bytes context)
     @cython.locals(best=Py_ssize_t, count=Py_ssize_t, c=Py_ssize_t)
     cdef void forecast(self, Outcome outcome)

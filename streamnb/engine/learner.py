@@ -14,6 +14,7 @@ from ..errors import BadInput, show
 from ..limits import MAX_LABEL_CHARACTERS
 from ..models import Model
 from ..models.explanation import Explanation, explain, printable
+from .block import BlockRow, Selection
 from .outcome import Outcome
 from .records import Record
 from .settings import Settings
@@ -35,6 +36,10 @@ class Learner:
         # A class that has a prior must be learned under that very key, be it 1 or True.
         self.declared = {name_of(key): key for key in priors} if isinstance(priors, dict) else {}
         self.labels_by_name: dict[str, Any] = {}
+        self.selection: Selection | None = None
+        self.takes_selection = False
+        # To the others, 1, 1.0 and true need not be one value.
+        self.takes_floats = model.kind == "gaussian"
         self.configure(settings)
         self.refresh()
 
@@ -96,12 +101,27 @@ class Learner:
 
     def read_event(self, record: Record, context: bytes | None) -> None:
         """One that has just come. `context` is that of its prediction, if it has had one."""
-        self.steps.read(record.features)
+        row = record.features if type(record.features) is BlockRow else None
+        if row is not None and self.takes_row(row):
+            self.steps.read_row(row.selection.table, row.index)
+        else:
+            self.steps.read(record.fields())
         # A message's timestamp stays out, so that a log without them gives the live model.
         if self.has_time_field and record.time is not None:
             self.steps.set_time(record.time, record.utc_offset)
         if context is not None:
             self.steps.recall(context, False)
+
+    def takes_row(self, row: BlockRow) -> bool:
+        """Whether the model reads it from its columns. Asked once for each block."""
+        if row.selection is not self.selection:
+            self.selection, self.takes_selection = row.selection, self.takes_floats
+            try:
+                if self.takes_floats:
+                    self.steps.check_numbers(row.selection.table)
+            except BadInput:  # As a dict, the row at fault is refused alone.
+                self.takes_selection = False
+        return self.takes_selection
 
     def read_waiting(self, features: Any, context: bytes | None) -> None:
         self.steps.read(features)

@@ -124,7 +124,7 @@ class LifeCycle:
             if early is not None:
                 self.watch.see_join(self.clock.now, 0, self.clock.wait)
         event = new_event(id, self.clock.now, label, None)
-        self.packer.pack_features(event, record.features, record.weight, steps.context())
+        self.packer.pack_features(event, record.fields(), record.weight, steps.context())
         self.packer.pack_forecast(event, forecast)
         event.note = self.note if record.label is None else 0
         self.keep(event)
@@ -225,7 +225,7 @@ class LifeCycle:
             scored.adopt(forecast.prediction, forecast.classes, forecast.scores)
             scored.context = forecast.context
             scored.id, scored.label, scored.replaces = id, label, replaces
-            scored.features, scored.weight, scored.since = features, weight, since
+            scored.given, scored.weight, scored.since = features, weight, since
             scored.note = note
             self.observed.append(scored)
 

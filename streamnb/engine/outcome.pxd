@@ -1,5 +1,6 @@
 cimport cython
 
+from .block cimport as_features
 from .records cimport Record
 
 cdef class Forecast:
@@ -29,7 +30,7 @@ cdef class Outcome(Forecast):
 @cython.final
 cdef class Scored(Forecast):
     cdef readonly str id, label, replaces
-    cdef readonly dict features
+    cdef object given
     cdef readonly double weight, since
     cdef readonly long long note
 

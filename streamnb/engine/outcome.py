@@ -5,11 +5,15 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Any
 
+import cython
 import msgspec
 
 from ..models.explanation import finite
 from .entry import Entry
 from .records import Record
+
+if not cython.compiled:
+    from .block import as_features
 
 PREDICTED = "predicted"
 LABEL = "label"
@@ -84,7 +88,7 @@ class Outcome(Forecast):
     @property
     def features(self) -> dict[Any, Any] | None:
         """The flat fields that the model saw."""
-        return None if self.record is None else self.record.features
+        return None if self.record is None else self.record.fields()
 
     @property
     def entry(self) -> Entry | None:
@@ -97,7 +101,7 @@ class Outcome(Forecast):
             record.id,
             record.label,
             record.weight,
-            record.features,
+            record.fields(),
             self.prediction if self.withheld is None else self.withheld,
             self.classes,
             self.scores,
@@ -140,10 +144,16 @@ class Scored(Forecast):
     id: str | None
     label: str
     replaces: str | None
-    features: dict[Any, Any]
+    given: Any  # as in `Record.features`
     weight: float
     since: float  # the stream time at which the event came, or got the label that this replaces
     note: int  # the engine's `note` when the event began to wait, or 0
+
+    @property
+    def features(self) -> dict[Any, Any]:
+        """The flat fields that the model saw."""
+        features: dict[Any, Any] = as_features(self.given)
+        return features
 
 
 def new_outcome(status: str, record: Record | None, version: int) -> Outcome:

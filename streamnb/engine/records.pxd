@@ -1,6 +1,7 @@
 cimport cython
 
 from ..flatten cimport flatten, is_tokens, scalar, without_gaps
+from .block cimport BlockRow, as_features, as_record
 from .values cimport identity_of, seconds_of, weight_of, without_point
 
 cdef object decode_json
@@ -13,20 +14,23 @@ cdef class Record:
     cdef object given_id, time
     cdef str id, label
     cdef double weight, utc_offset
-    cdef dict features
+    cdef object features
+
+    cdef dict fields(self)
 
 @cython.final
 cdef class Parser:
     cdef object label_field, id_field, time_field, weight_field
-    cdef bint id_from_key
+    cdef bint id_from_key, has_distinct_roles
     cdef tuple ignored
     cdef frozenset reserved, classes
 
-    @cython.locals(record=Record, fields=dict, is_bare=bint)
+    @cython.locals(record=Record, fields=dict, is_bare=bint, row=BlockRow)
     cdef Record parse(self, source, time, key, bint is_label)
     cdef dict label_fields(self, source)
     cdef str check(self, str label)
 
+cdef taken(dict fields, BlockRow row, name)
 cdef void respell_times(dict fields)
 cdef bint looks_like_time(str text) except -1
 @cython.locals(position=Py_ssize_t)

@@ -20,10 +20,12 @@ from ..limits import (
     MAX_RECORD_BYTES,
 )
 from ..objects import as_fields
+from .block import BlockRow
 from .settings import Settings
 
 if not cython.compiled:
     from ..flatten import flatten, is_tokens, scalar, without_gaps
+    from .block import as_features, as_record
     from .values import identity_of, seconds_of, weight_of, without_point
 
 decode_json = msgspec.json.Decoder().decode
@@ -72,7 +74,13 @@ class Record:
     weight: float
     time: float | None
     utc_offset: float  # of the zone that the time was written in
-    features: dict[Any, Any] | None
+    features: Any  # a flat dict, a `BlockRow` that stands for one, or None
+
+    def fields(self) -> dict[Any, Any] | None:
+        """The features as a dict."""
+        fields: dict[Any, Any] | None = as_features(self.features)
+        self.features = fields
+        return fields
 
 
 class Parser:
@@ -85,18 +93,25 @@ class Parser:
         self.ignored = settings.ignore
         named = [settings.label, settings.id, settings.time, settings.weight, *settings.ignore]
         self.reserved = frozenset([name for name in named if name is not None])
+        roles = [name for name in named[:4] if name is not None]
+        self.has_distinct_roles = len(set(roles)) == len(roles)
         self.classes = None
         if settings.classes is not None:
             self.classes = frozenset([without_point(name) for name in settings.classes])
 
     def parse(self, source: Any, time: Any, key: Any, is_label: bool) -> Record:
-        fields = self.label_fields(source) if is_label else flatten(source, self.reserved, False)
+        row: Any = source if type(source) is BlockRow else None
+        fields: Any = None
+        if is_label:
+            row, fields = None, self.label_fields(as_record(source))
+        elif row is None or not (self.has_distinct_roles and row.select_features(self.reserved)):
+            row, fields = None, flatten(as_record(source), self.reserved, False)
         record = Record.__new__(Record)
         record.label = self.check(
-            identity_of(fields.pop(self.label_field, None), self.label_field, longest_label)
+            identity_of(taken(fields, row, self.label_field), self.label_field, longest_label)
         )
 
-        given = None if self.id_field is None else fields.pop(self.id_field, None)
+        given = None if self.id_field is None else taken(fields, row, self.id_field)
         if self.id_from_key and key is not None:
             given = unquoted(scalar(key, "message key"))
         record.given_id = record.id = None
@@ -106,17 +121,20 @@ class Parser:
 
         record.weight = 1.0
         if self.weight_field is not None:
-            record.weight = weight_of(fields.pop(self.weight_field, None), self.weight_field)
+            record.weight = weight_of(taken(fields, row, self.weight_field), self.weight_field)
 
         record.time, record.utc_offset = None, 0.0
         if self.time_field is not None:
-            written = scalar(fields.pop(self.time_field, None), self.time_field)
+            written = scalar(taken(fields, row, self.time_field), self.time_field)
             record.time = seconds_of(written, self.time_field)
             if type(written) is str and has_zone(written):
                 record.utc_offset = utc_offset(moment_in(written))
         if record.time is None and time is not None:
             record.time = seconds_of(time, "timestamp")
 
+        if row is not None:
+            record.features = row
+            return record
         for name in self.ignored:
             fields.pop(name, None)
         if not is_label:
@@ -153,6 +171,10 @@ class Parser:
                 f"the label {show(label)} is not among the classes {show(sorted(self.classes))}"
             )
         return label
+
+
+def taken(fields: Any, row: BlockRow | None, name: Any) -> Any:
+    return fields.pop(name, None) if row is None else row.get(name)
 
 
 def respell_times(fields: dict[Any, Any]) -> None:

@@ -135,7 +135,9 @@ def id_column(engine: Engine, first: Batch | None) -> str | None:
 
 
 def has_field(batch: Batch, name: str) -> bool:
-    return name in batch.columns or any(find(each, name) is not ABSENT for each in batch.records)
+    return name in batch.columns or any(
+        find(batch.record(index), name) is not ABSENT for index in range(len(batch.items))
+    )
 
 
 def notices(

@@ -38,11 +38,10 @@ class Columns:
         raise NotImplementedError
 
     def add_kept(self, cells: list[Any], batch: Batch, index: int, as_written: bool) -> None:
-        record = batch.records[index]
         for name in self.keep:
             value = batch.cell(index, name) if as_written else None
             if value is None:
-                value = find(record, name)
+                value = find(batch.record(index), name)
             if value is ABSENT:
                 value = None
             cells.append(in_json(value) if isinstance(value, (dict, list)) else value)

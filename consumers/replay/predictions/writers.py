@@ -51,7 +51,7 @@ class JsonLines(Lines):
         self.keep = tuple(keep)
 
     def write(self, outcome: Outcome, batch: Batch, index: int) -> None:
-        kept = picked(batch.records[index], self.keep) if self.keep else None
+        kept = picked(batch.record(index), self.keep) if self.keep else None
         self.lines.append(encode_prediction(outcome, batch.source(index), None, kept))
 
 

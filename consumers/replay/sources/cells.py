@@ -1,4 +1,4 @@
-"""Turns a row of text cells into a record."""
+"""Turns rows of text cells into a block of values."""
 
 from __future__ import annotations
 
@@ -9,8 +9,14 @@ from typing import Any
 from unicodedata import normalize
 
 import cython
+import numpy as np
 
 from streamnb.errors import BadInput, StreamnbError, show
+
+from .rows import Dialect
+
+if not cython.compiled:
+    from streamnb.engine.block import EMPTY, FLOAT, OTHER, WHOLE, Block
 
 # Up to here a float holds every integer and power of ten, so their quotient is rounded rightly.
 EXACT_DIGITS = 15
@@ -34,14 +40,12 @@ class Column:
         self.convert = convert
         self.is_number = is_number
         self.mark = "."  # the decimal mark; a space while it is not known
+        self.place = 0  # among the columns that are not left out
         self.padded = False  # whether 007 is the number 7, and not a code
         self.missing: Counter[str] = Counter()  # by spelling, but for empty cells
 
     def read(self, cell: str) -> Any:
-        if self.is_number:
-            number = plain_number(cell, self.mark, self.padded)
-            if number is not None:
-                return number
+        """One that is not a plain number in a column of numbers."""
         text = cell.strip()
         if not text.isascii():
             if has_stray_byte(text):
@@ -56,38 +60,60 @@ class Column:
         return value if value is not text or self.convert is None else self.convert(text)
 
 
-def plain_number(text: str, mark: str, padded: bool) -> Any:
-    """The int or float in a cell of digits, sign, decimal mark and exponent. Otherwise None."""
-    if not text:
-        return None
-    first = text[0]
-    start = 1 if first in "+-" else 0
-    digits, whole, scale, has_mark = 0, 0.0, 1.0, False
-    for index in range(start, len(text)):
-        character = text[index]
-        if "0" <= character <= "9":
-            whole = whole * 10 + (ord(character) - 48)
-            digits += 1
-            if has_mark:
-                scale *= 10
-        elif character == mark and mark != " " and not has_mark:
-            has_mark = True
-        elif has_mark and digits > 0 and character in "eE" and is_exponent(text, index):
-            return float(text.replace(",", "."))
-        else:
-            return None
-    if digits == 0 or digits > 400:
-        return None
-    if has_mark:
+class Scanner:
+    """Reads a number of digits, sign, decimal mark and exponent where it stands in a text."""
+
+    value: float
+    exact: Any  # an integer that is too long for `value`
+
+    @cython.boundscheck(False)
+    def scan(self, text: str, start: int, stop: int, mark: str, padded: bool) -> int:
+        """FLOAT or WHOLE for one in `value`, OTHER for one in `exact`, and EMPTY for none."""
+        if start == stop:
+            return EMPTY
+        first = text[start]
+        begin = start + 1 if first in "+-" else start
+        digits, whole, scale, has_mark = 0, 0.0, 1.0, False
+        for index in range(begin, stop):
+            character = text[index]
+            if "0" <= character <= "9":
+                whole = whole * 10 + (ord(character) - 48)
+                digits += 1
+                if has_mark:
+                    scale *= 10
+            elif character == mark and mark != " " and not has_mark:
+                has_mark = True
+            elif has_mark and digits > 0 and character in "eE" and is_exponent(text, index, stop):
+                return self.scan_long(text[start:stop], mark)
+            else:
+                return EMPTY
+        if digits == 0 or digits > 400:
+            return EMPTY
+        if has_mark:
+            if digits > EXACT_DIGITS:
+                return self.scan_long(text[start:stop], mark)
+            self.value = -whole / scale if first == "-" else whole / scale
+            return FLOAT
+        if digits > 1 and text[begin] == "0" and not padded:
+            return EMPTY
         if digits > EXACT_DIGITS:
-            return float(text if mark == "." else text.replace(",", "."))
-        return -whole / scale if first == "-" else whole / scale
-    if digits > 1 and text[start] == "0" and not padded:
-        return None
-    if digits > EXACT_DIGITS:
-        return int(text)
-    integer = cython.cast(cython.longlong, whole)
-    return -integer if first == "-" else integer
+            self.exact = int(text[start:stop])
+            return OTHER
+        self.value = -whole if first == "-" and whole > 0 else whole
+        return WHOLE
+
+    def scan_long(self, text: str, mark: str) -> int:
+        self.value = float(text if mark == "." else text.replace(",", "."))
+        return FLOAT
+
+
+def plain_number(text: str, mark: str, padded: bool) -> Any:
+    """The int or float that a `Scanner` finds. Otherwise None."""
+    scanner = Scanner.__new__(Scanner)
+    kind = scanner.scan(text, 0, len(text), mark, padded)
+    if kind == WHOLE:
+        return cython.cast(cython.longlong, scanner.value)
+    return scanner.value if kind == FLOAT else scanner.exact if kind == OTHER else None
 
 
 def not_plain(cells: list[str]) -> list[str]:
@@ -97,44 +123,90 @@ def not_plain(cells: list[str]) -> list[str]:
 class Layout:
     """A table's columns, with None for each one that is left out."""
 
-    def __init__(self, columns: list[Any], first_name: str, fit: Callable[[Any], Any]) -> None:
+    def __init__(
+        self, columns: list[Any], first_name: str, dialect: Dialect, fit: Callable[[Any], Any]
+    ) -> None:
         self.columns = columns
         self.first_name = first_name
+        self.dialect = dialect
+        self.delimiter = (dialect.delimiter or " ")[0]
         self.fit = fit
-        # A copy of this has its final size from the start.
-        self.blank = dict.fromkeys([column.name for column in columns if column is not None])
+        self.scanner = Scanner()
+        self.ends = np.zeros(len(columns), np.intp).data
+        kept = [column for column in columns if column is not None]
+        self.names = [column.name for column in kept]
+        for place, column in enumerate(kept):
+            column.place = place
 
-    def records(self, rows: list[Any]) -> list[Any]:
-        """For each row its record, its error, or the word of `fit` for one that holds none."""
-        records = []
-        for row in rows:
-            if not self.is_ordinary(row):
-                row = self.fit(row)
+    def items(self, rows: list[Any]) -> list[Any]:
+        """For each row its place in a block, its error, or the word of `fit` if it holds no record.
+
+        A row is a list of cells, or a plain line.
+        """
+        block, items = Block(self.names, len(rows)), []
+        for index in range(len(rows)):
             try:
-                records.append(self.record(row) if type(row) is list else row)
+                items.append(self.item(block, index, rows[index]))
             except StreamnbError as error:
-                records.append(error.with_traceback(None))
-        return records
+                items.append(error.with_traceback(None))
+        return items
 
-    def is_ordinary(self, row: Any) -> bool:
-        """Most rows show by their width and first cell that they hold a record."""
-        if type(row) is not list or len(row) != len(self.columns):
-            return False
-        cell = row[0]
+    def item(self, block: Block, index: int, row: Any) -> Any:
+        if type(row) is str:
+            line = row
+            if self.find_ends(line) and self.is_ordinary(line[: self.ends[0]]):
+                start = 0
+                for place in range(len(self.columns)):
+                    stop = self.ends[place]
+                    while start < stop and line[start] == " ":  # as the dialect skips them
+                        start += 1
+                    self.put(block, index, self.columns[place], line, start, stop)
+                    start = stop + 1
+                return block.row(index)
+            (row,) = self.dialect.split([line])
+        if type(row) is not list or len(row) != len(self.columns) or not self.is_ordinary(row[0]):
+            row = self.fit(row)
+            if type(row) is not list:
+                return row
+        cells = row
+        for place in range(len(self.columns)):
+            cell = cells[place]
+            self.put(block, index, self.columns[place], cell, 0, len(cell))
+        return block.row(index)
+
+    @cython.boundscheck(False)
+    def find_ends(self, line: str) -> bool:
+        """Where each of a line's cells ends. False unless it has one for each column."""
+        last, stop, found = len(self.columns) - 1, len(line), 0
+        while stop > 0 and line[stop - 1] in "\r\n":
+            stop -= 1
+        delimiter = self.delimiter
+        for position in range(stop):
+            # Without a branch, which the processor could not foresee.
+            self.ends[min(found, last)] = position
+            found += line[position] == delimiter
+        self.ends[last] = stop
+        return found == last
+
+    def is_ordinary(self, cell: str) -> bool:
+        """Most rows show by their first cell that they hold a record."""
         if len(cell) == 0 or not " " < cell[0] < "\xa0" or cell == self.first_name:
             return False
         if cell[0] in "-:":
             return len(cell) < 3 or cell[1] != "-"
         return cell[0] not in "GST" or cell not in TOTALS
 
-    def record(self, cells: list[str]) -> dict[str, Any]:
-        record = self.blank.copy()
-        for index in range(len(self.columns)):
-            column = self.columns[index]
-            if column is not None:
-                value = column.read(cells[index])
-                if value is None:
-                    del record[column.name]
-                else:
-                    record[column.name] = value
-        return record
+    def put(
+        self, block: Block, index: int, column: Column | None, text: str, start: int, stop: int
+    ) -> None:
+        if column is None:
+            return
+        kind = EMPTY
+        if column.is_number:
+            kind = self.scanner.scan(text, start, stop, column.mark, column.padded)
+        if kind == EMPTY:
+            block.put(index, column.place, column.read(text[start:stop]))
+        elif kind == OTHER:
+            block.put(index, column.place, self.scanner.exact)
+        else:
+            block.put_number(index, column.place, self.scanner.value, kind)

@@ -7,15 +7,17 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 import pyarrow.parquet as pq
+
+from streamnb.engine.block import Block
 
 from ..batch import Batch
 from .context import ReadContext, Unreadable
 from .names import check_label, check_unique
 
-CELLS_PER_BATCH = 20_000
+CELLS_PER_BATCH = 50_000
 PER_SECOND = {"s": 1, "ms": 1e3, "us": 1e6, "ns": 1e9}
 LISTS = (pa.ListType, pa.LargeListType, pa.FixedSizeListType)
 
@@ -54,10 +56,39 @@ def batches_of(file: Any, form: str, name: str, reading: ReadContext) -> Iterato
         parts = (part.slice(at, size) for part in source for at in range(0, len(part), size))
     first, names = 1, list(wanted.values())
     for rows in parts:
-        columns = [values_of(rows.column(column), reading.read_as_missing) for column in wanted]
-        records = [dict(zip(names, row, strict=True)) for row in zip(*columns, strict=True)]
-        yield Batch(name, records, range(first, first + len(records)), "row")
-        first += len(records)
+        count = len(rows) if names else 0
+        block = Block(names, count)
+        for place, column in enumerate(wanted if count else ()):
+            fill(block, place, rows.column(column), reading.read_as_missing)
+        yield Batch(name, block.rows(), range(first, first + count), "row")
+        first += count
+
+
+def fill(block: Block, place: int, column: Any, missing: Counter[str]) -> None:
+    column = widened(column)
+    kind, start, stop = column.type, column.offset, column.offset + len(column)
+    if not (pa.types.is_integer(kind) or pa.types.is_float64(kind) or pa.types.is_boolean(kind)):
+        block.put_objects(place, values_of(column, missing))
+        return
+    # From the buffers, since `to_numpy` takes a quarter second to load pandas.
+    valid, data = column.buffers()
+    if pa.types.is_boolean(kind):
+        values = bits(data, start, stop)
+    else:
+        values = np.frombuffer(data, str(kind), stop)[start:]
+    block.put_numbers(place, values, ~bits(valid, start, stop) if column.null_count else None)
+
+
+def bits(buffer: Any, start: int, stop: int) -> Any:
+    packed = np.frombuffer(buffer, np.uint8)[start // 8 : (stop + 7) // 8]
+    return np.unpackbits(packed, bitorder="little")[start % 8 :][: stop - start].view(bool)
+
+
+def widened(column: Any) -> Any:
+    """A short float by way of its digits, so that 0.1 stays 0.1, as in the same table as text."""
+    if pa.types.is_float32(column.type):
+        return column.cast(pa.string()).cast(pa.float64())
+    return column
 
 
 def values_of(column: Any, missing: Counter[str]) -> list[Any]:
@@ -68,14 +99,11 @@ def values_of(column: Any, missing: Counter[str]) -> list[Any]:
     if pa.types.is_duration(kind):
         counts = column.cast(pa.int64()).to_pylist()
         return [None if n is None else n / PER_SECOND[kind.unit] for n in counts]
-    if pa.types.is_float32(kind):
-        # By way of its digits, so that 0.1 stays 0.1 and equals the same table as text.
-        column = column.cast(pa.string()).cast(pa.float64())
-    elif getattr(kind, "unit", None) == "ns":  # Python's times end at microseconds.
+    if getattr(kind, "unit", None) == "ns":  # Python's times end at microseconds.
         coarser = pa.timestamp("us", kind.tz) if pa.types.is_timestamp(kind) else pa.time64("us")
         column = column.cast(coarser, safe=False)
     try:
-        return column.to_pylist()  # type: ignore[no-any-return]
+        return widened(column).to_pylist()  # type: ignore[no-any-return]
     except OverflowError:
         return [within_calendar(value, missing) for value in column]
 
@@ -101,5 +129,5 @@ def nested_values(column: Any, missing: Counter[str]) -> list[Any]:
         lists = nested_values(entries, missing)
         return [pairs and dict(pair.values() for pair in pairs) for pairs in lists]
     items = iter(values_of(column.flatten(), missing))
-    lengths = pc.list_value_length(column).to_pylist()
+    lengths = column.value_lengths().to_pylist()
     return [None if n is None else list(itertools.islice(items, n)) for n in lengths]

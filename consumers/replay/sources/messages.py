@@ -52,14 +52,14 @@ def out_of_envelopes(batches: Iterable[Batch], reading: ReadContext) -> Iterator
     labels = reading.label_source if reading.is_labels else None
     for batch in batches:
         if is_kcat is None:
-            objects = (record for record in batch.records if type(record) is dict)
+            objects = (record for record in batch.items if type(record) is dict)
             is_kcat = next((record.keys() >= KCAT_KEYS for record in objects), None)
         if is_kcat:
-            messages = [from_kcat(line, decoder) for line in batch.records]
-            batch.records = [record for record, _ in messages]
+            messages = [from_kcat(line, decoder) for line in batch.items]
+            batch.items = [record for record, _ in messages]
             batch.envelopes = [envelope for _, envelope in messages]
         else:
-            batch.records = all_unwrapped(batch.records, settings, labels)
+            batch.items = all_unwrapped(batch.items, settings, labels)
         yield batch
 
 

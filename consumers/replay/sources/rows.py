@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import csv
 import itertools
+import math
 import re
 from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
@@ -30,6 +31,16 @@ class Dialect(NamedTuple):
             strict=True,
             **changes,
         )
+
+    def split(self, lines: list[str]) -> list[Any]:
+        """Of lines that `are_plain`."""
+        return list(self.reader(lines))
+
+    def are_plain(self, lines: list[str]) -> bool:
+        """Whether each line is a row, whose cells end at each delimiter."""
+        text = "".join(lines)
+        is_quoted = self.quote is not None and self.quote in text
+        return not is_quoted and self.delimiter != " " and len(text) <= MAX_RECORD_BYTES
 
 
 SHEET = Dialect("")  # A workbook's cells come apart already.
@@ -72,11 +83,18 @@ def wrapped(quote: str, delimiter: str) -> re.Pattern[str]:
 
 
 def split_rows(
-    blocks: Iterable[list[str]], dialect: Dialect, first: int = 1
-) -> Iterator[tuple[list[Row], list[int]]]:
-    """Lists of rows, and the number of the line on which each starts."""
+    blocks: Iterable[list[str]], dialect: Dialect, first: int = 1, whole_from: float = math.inf
+) -> Iterator[tuple[list[Any], Any]]:
+    """Lists of rows, and the number of the line on which each starts.
+
+    From the block numbered `whole_from` on, those of plain lines are left as they are.
+    """
     lines: list[str] = []
-    for block in itertools.chain(blocks, [None]):
+    for count, block in enumerate(itertools.chain(blocks, [None])):
+        if count >= whole_from and block and not lines and dialect.are_plain(block):
+            yield block, range(first, first + len(block))
+            first += len(block)
+            continue
         lines += block or []
         rows, numbers, done = split_block(lines, dialect, first, block is None)
         del lines[:done]

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import itertools
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from typing import Any
 
+from streamnb.engine.block import BlockRow
 from streamnb.errors import BadInput
 
 from ..batch import Batch
@@ -32,7 +34,7 @@ def read_table(blocks: Iterator[list[bytes]], name: str, reading: ReadContext) -
         return
     header = find_header(start[:SAMPLE_LINES], name, reading)
     body = itertools.chain([start[header.last_line :]], texts)
-    blocks_of_rows = split_rows(body, header.dialect, header.last_line + 1)
+    blocks_of_rows = split_rows(body, header.dialect, header.last_line + 1, whole_from=1)
     yield from read_rows(blocks_of_rows, header, name, reading)
 
 
@@ -84,7 +86,7 @@ class Table:
             columns = plan_columns(self.names, sample, self.header.dialect.delimiter, reading)
         except Unreadable as error:
             raise Unreadable(f"{self.file}: {error}") from None
-        self.layout = Layout(columns, self.header.cells[0], self.fitted)
+        self.layout = Layout(columns, self.header.cells[0], self.header.dialect, self.fitted)
 
     def is_units(self, row: list[str], below: list[str], label: str) -> bool:
         """A row with no label and no number, that has text above numbers."""
@@ -127,16 +129,17 @@ class Table:
             return BadInput(f"the row has {len(row)} values for {width} columns: add the rest")
         return (row + [""] * width)[:width]
 
-    def batch(self, rows: list[Row], numbers: list[int]) -> Batch:
-        records = self.layout.records(rows)
-        if set(map(type, records)) == {dict}:
-            return Batch(self.file, records, numbers, self.unit, rows=rows, columns=self.places)
-        for record, number in zip(records, numbers, strict=True):
-            if isinstance(record, Unreadable):
-                raise Unreadable(f"{self.file}, {self.unit} {number}: {record}")
-            if isinstance(record, str):
-                self.reading.passed_over[record] += 1
-        kept = [index for index, record in enumerate(records) if not isinstance(record, str)]
-        records, numbers = [records[i] for i in kept], [numbers[i] for i in kept]
-        rows = [rows[i] for i in kept]
-        return Batch(self.file, records, numbers, self.unit, rows=rows, columns=self.places)
+    def batch(self, rows: list[Any], numbers: Sequence[int]) -> Batch:
+        split = self.header.dialect.split if rows and type(rows[0]) is str else None
+        items = self.layout.items(rows)
+        if set(map(type, items)) != {BlockRow}:
+            for item, number in zip(items, numbers, strict=True):
+                if isinstance(item, Unreadable):
+                    raise Unreadable(f"{self.file}, {self.unit} {number}: {item}")
+                if isinstance(item, str):
+                    self.reading.passed_over[item] += 1
+            kept = [index for index, item in enumerate(items) if not isinstance(item, str)]
+            items, numbers = [items[i] for i in kept], [numbers[i] for i in kept]
+            rows = [rows[i] for i in kept]
+        columns = self.places
+        return Batch(self.file, items, numbers, self.unit, rows=rows, columns=columns, split=split)

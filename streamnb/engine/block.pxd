@@ -1,0 +1,53 @@
+cimport cython
+
+from ..models.batch.table cimport Table
+
+cdef int EMPTY, NONE, FLOAT, WHOLE, BOOLEAN, OTHER
+
+
+@cython.final
+cdef class Block:
+    cdef list names, objects
+    cdef dict places
+    cdef Py_ssize_t count, width
+    cdef object array
+    cdef double[:, ::1] numbers
+    cdef unsigned char[:, ::1] kinds
+    cdef Selection selection
+
+    cdef int put_number(self, Py_ssize_t index, Py_ssize_t column, double number, int kind) except -1
+    cdef int put(self, Py_ssize_t index, Py_ssize_t column, value) except -1
+    @cython.locals(index=Py_ssize_t)
+    cpdef put_objects(self, Py_ssize_t column, list values)
+    cdef value(self, Py_ssize_t index, Py_ssize_t column)
+    @cython.locals(row=BlockRow)
+    cdef BlockRow row(self, Py_ssize_t index)
+    cdef Selection without(self, frozenset reserved)
+
+
+@cython.final
+cdef class Selection:
+    cdef frozenset reserved
+    cdef Py_ssize_t[::1] columns
+    cdef Py_ssize_t width
+    cdef dict blank
+    cdef Table table
+
+
+@cython.final
+@cython.no_gc
+cdef class BlockRow:
+    cdef Block block
+    cdef Py_ssize_t index
+    cdef Selection selection
+
+    @cython.locals(block=Block, record=dict)
+    cdef dict record(self)
+    cdef get(self, name)
+    @cython.locals(block=Block, selection=Selection, has_number=bint)
+    cdef bint select_features(self, frozenset reserved) except -1
+    @cython.locals(block=Block, features=dict)
+    cdef dict features(self)
+
+cpdef as_record(item)
+cpdef as_features(features)

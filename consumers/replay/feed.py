@@ -35,6 +35,7 @@ class Feed:
         self.lacking: set[Any] = set()  # fields of the model that no event has had
         self.earliest, self.latest = math.inf, -math.inf
         self.longest_step_back = 0.0
+        self.last_time, self.steps_back, self.steps_forward = math.nan, 0, 0
 
     def take(self, batch: Batch) -> None:
         records, envelopes, is_label = batch.items, batch.envelopes, batch.is_label
@@ -80,6 +81,14 @@ class Feed:
             time = event.time
             self.earliest, self.latest = min(self.earliest, time), max(self.latest, time)
             self.longest_step_back = max(self.longest_step_back, self.latest - time)
+            self.steps_back += time < self.last_time
+            self.steps_forward += time > self.last_time
+            self.last_time = time
+
+    @property
+    def runs_backwards(self) -> bool:
+        """As in an export with the newest first, and not as in a shuffled log."""
+        return self.steps_back > 4 * self.steps_forward + 4
 
     @property
     def is_in_order_of_time(self) -> bool:

@@ -11,8 +11,8 @@ from streamnb.models import Model
 
 from .batch import Batch
 from .predictor import Predictor
-from .run import dotted_names
 from .summary import listed
+from .survey import dotted_names
 
 # A file is judged by so many records, which are held back meanwhile.
 JUDGED_BY = 1000

@@ -4,12 +4,10 @@ from __future__ import annotations
 
 import time
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable, Collection, Iterable
+from typing import TYPE_CHECKING
 
 from streamnb import Engine
-from streamnb.engine.block import as_record
-from streamnb.engine.records import ABSENT, find
 from streamnb.errors import StreamnbError, show
 
 from .batch import Batch, Process
@@ -19,13 +17,12 @@ from .evaluation.totals import CORRECT, LOSS, SCORED
 from .feed import Feed
 from .predictions.writers import Writer
 from .rejects import MostlyRejected, Rejects
-from .sources.context import no_such_field
+from .survey import Survey
 
 if TYPE_CHECKING:
     from .labels import Labels
     from .report.mistakes import Mistakes
 
-MOST_NAMES = 200
 LOSSES = {
     "unusable values": "values could not be used, and counted as missing",
     "ends of long texts": "texts were too long, and were cut",
@@ -69,14 +66,13 @@ class Replay:
         self.ignored = {name for name, kind in kinds.items() if kind == "ignored"}
         self.known_fields = engine.model.field_names
         self.feed.lacking.update(self.known_fields)
-        self.names: dict[str, None] = {}
         settings = engine.settings
         named = {name: getattr(settings, name) for name in ("label", "id", "time", "weight")}
-        self.needed = {*needed, *COST_OPTIONS}
+        # A time or a weight has no default name, so even a loaded one was once asked for.
+        self.needed = {*needed, *COST_OPTIONS, "time", "weight"}
         for option, cost in zip(COST_OPTIONS, wanted.costs or (), strict=False):
             named[option] = cost if isinstance(cost, str) else None
-        # Each field that a setting names, until a record is seen to have it.
-        self.unseen = {field: option for option, field in named.items() if field}
+        self.survey = Survey(engine.model, named)
 
     @property
     def records(self) -> int:
@@ -88,15 +84,14 @@ class Replay:
             self.take(batches, progress)
         except MostlyRejected:
             # A misnamed label leaves its text among the features, where a model may refuse it.
-            for field, option in self.unseen.items():
-                if self.names and option in self.needed:
-                    names = list(self.names)
-                    raise StreamnbError(no_such_field(option, field, names, "the input")) from None
+            for field, option in self.survey.unseen.items():
+                if self.survey.names and option in self.needed:
+                    raise StreamnbError(self.survey.lacks(option, field)) from None
             raise
         self.seconds += time.perf_counter() - started
 
     def take(self, batches: Iterable[Batch], progress: Callable[[], object]) -> None:
-        batches = self.noted(batches)
+        batches = self.survey.noted(batches)
         for batch in batches if self.labels is None else self.labels.join(batches):
             self.feed.take(batch)
             self.rejects.check(self.records)
@@ -104,21 +99,6 @@ class Replay:
         if self.delayed is not None:
             self.delayed.finish()
         self.rejects.check(self.records, finished=True)
-
-    def noted(self, batches: Iterable[Batch]) -> Iterator[Batch]:
-        """Notes which fields exist, from the first records and a few later ones, for messages."""
-        count = 0
-        for batch in batches:
-            step = 1 if count < 100 else 251
-            looked_at = map(as_record, batch.items[-count % step :: step])
-            count += len(batch.items)
-            for record in looked_at:
-                for field in [field for field in self.unseen if find(record, field) is not ABSENT]:
-                    del self.unseen[field]
-                for name in dotted_names(record) if isinstance(record, Mapping) else ():
-                    if len(self.names) < MOST_NAMES:
-                        self.names[name] = None
-            yield batch
 
     def lost(self) -> Counter[str]:
         """What the default model has passed over, where the others would reject the record."""
@@ -134,9 +114,9 @@ class Replay:
 
     def check_costs(self, place: str) -> None:
         """Fails if a cost names a field that never came, since all would then seem free."""
-        for field, option in self.unseen.items():
+        for field, option in self.survey.unseen.items():
             if option in COST_OPTIONS and self.records:
-                raise StreamnbError(no_such_field(option, field, list(self.names), place))
+                raise StreamnbError(self.survey.lacks(option, field, place))
 
     def check_labelled(self, place: str) -> None:
         """Fails if no label came at all."""
@@ -146,17 +126,9 @@ class Replay:
         counted = any(stats["counts"][name] > self.counts_before[name] for name in LABEL_COUNTS)
         if not counted and not stats["early_labels"] and self.labels is None:
             label = self.engine.settings.label
-            if label not in self.unseen:
+            if label not in self.survey.unseen:
                 raise StreamnbError(
                     f"the field {show(label)} is empty throughout {place}: give another --label, "
                     "or a file of --labels"
                 )
-            raise StreamnbError(no_such_field("label", label, list(self.names), place))
-
-
-def dotted_names(record: Mapping[Any, Any], prefix: str = "") -> Iterator[str]:
-    for name, value in record.items():
-        if isinstance(value, dict) and value and prefix.count(".") < 3:
-            yield from dotted_names(value, f"{prefix}{name}.")
-        else:
-            yield f"{prefix}{name}"
+            raise StreamnbError(self.survey.lacks("label", label, place))

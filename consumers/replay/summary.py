@@ -12,7 +12,7 @@ from streamnb.errors import show
 from .delay import days
 from .evaluation.notices import notices_on, order_notices
 from .run import Replay
-from .sources.context import ReadContext, no_such_field
+from .sources.context import ReadContext
 
 Summary = dict[str, Any]
 MOST_NAMED = 10
@@ -51,6 +51,7 @@ def summary_of(replay: Replay, reading: ReadContext) -> Summary:
     for notices in (
         reading_notices(reading),
         field_notices(replay),
+        time_notices(replay),
         label_notices(replay, summary, stats["early_labels"]),
         wait_notices(replay, summary),
         cost_notices(replay, summary),
@@ -110,13 +111,22 @@ def lacking_fields(known: list[Any], unseen: set[Any]) -> Iterator[str]:
 
 
 def field_notices(replay: Replay) -> Iterator[str]:
-    for field, option in replay.unseen.items():
+    for field, option in replay.survey.unseen.items():
         if option in replay.needed and option != "label":  # A label may come at any time.
-            yield no_such_field(option, field, list(replay.names), "the input")
+            yield replay.survey.lacks(option, field)
     if replay.feed.predicted:
         yield from lacking_fields(replay.known_fields, replay.feed.lacking)
+        yield from replay.survey.text_notices()
     for what, count in (replay.lost() - replay.lost_before).items():
         yield f"{count:,} {what}"
+
+
+def time_notices(replay: Replay) -> Iterator[str]:
+    if replay.feed.runs_backwards:
+        yield (
+            "the records' times run backwards, so the model learned from the future, and waits "
+            "for labels did not work: sort the log with its oldest record first"
+        )
 
 
 def label_notices(replay: Replay, summary: Summary, early_labels: int) -> Iterator[str]:
@@ -137,7 +147,8 @@ def label_notices(replay: Replay, summary: Summary, early_labels: int) -> Iterat
             "the labels have no times, so each was learned right after its event: "
             "if live labels come later, give --label-time or --delay"
         )
-    if unmatched := counts["unmatched_labels"] + early_labels:
+    unmatched = counts["unmatched_labels"] + early_labels
+    if unmatched and not (replay.feed.runs_backwards and replay.labels and replay.labels.is_timed):
         yield (
             f"{unmatched:,} labels found no event: check that the ids are spelled alike, "
             "and that --label-wait is long enough"
@@ -175,12 +186,14 @@ def wait_notices(replay: Replay, summary: Summary) -> Iterator[str]:
         yield f"{future:,} records are dated over a day past the present, and moved no clock"
     if withheld := summary["counts"]["withheld"]:
         yield f"{withheld:,} events were not learned as the default label: their labels were lost"
-    if settings.default_label is None or not summary["waiting"]:
+    if settings.default_label is None or not summary["waiting"] or replay.feed.runs_backwards:
         return
     if replay.engine.stats()["defaults_held"]:
         yield "the labels stopped, or stopped finding their events, so the last defaults were held"
     elif not summary["counts"]["expired"]:
-        if span > 0:
+        if span > settings.label_wait:
+            cause = "the records are not in order of time. Sort them with the oldest first"
+        elif span > 0:
             cause = (
                 f"the log spans {days(span)}, and --label-wait is {days(settings.label_wait)}. "
                 "Give a longer log, or a shorter wait"

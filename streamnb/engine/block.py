@@ -24,7 +24,7 @@ class Block:
         self.count, self.width = count, len(names)
         self.places = {name: column for column, name in enumerate(names)}
         self.array = np.full((count, self.width), np.nan)
-        self.numbers = self.array.data
+        self.numbers: Any = self.array.data
         self.kinds = np.zeros((count, self.width), np.uint8).data
         self.objects: list[Any] = [None] * self.width
         self.selection: Selection | None = None

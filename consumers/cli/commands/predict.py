@@ -25,6 +25,7 @@ from ...replay.predictor import Predictor
 from ...replay.rejects import Rejects
 from ...replay.sources import Files, ReadContext
 from ...replay.summary import lacking_fields, listed, reading_notices, unread
+from ...replay.survey import Survey
 from ..options.engine import OPTIONS, EngineOptions, build_engine, gather, store_option
 from ..options.files import FileOptions, file_options, keep_option, max_rejected_option
 from ..scorecard import beside_bar, progress_bar
@@ -80,10 +81,11 @@ def command(
     source = Files(files, reading)
     rejects = Rejects(beside_bar(warn), None, max_rejected, can_list=False)
     predictor = Predictor(engine, rejects)
+    survey = Survey(engine.model, {"time": engine.settings.time})
     unseen = set(keep)
     with running(), ExitStack() as stack:
         file = open_output(output, stack)
-        first, batches = peeked(fitting(source, predictor, engine.model))
+        first, batches = peeked(fitting(survey.noted(source), predictor, engine.model))
         form = form_of(output) or ("jsonl" if reading.is_json else "csv")
         classes = engine.assess({}).classes
         columns = ScoreColumns(engine.settings, classes, keep, id_column(engine, first))
@@ -102,7 +104,7 @@ def command(
     for line in (counts, *unread(vars(reading) | {"passed_over": +reading.passed_over})):
         click.echo(inert(line), err=True)
     if predictor.records:
-        for notice in notices(engine, predictor, reading, unseen):
+        for notice in notices(engine, predictor, reading, survey, unseen):
             warn(notice)
 
 
@@ -141,10 +143,16 @@ def has_field(batch: Batch, name: str) -> bool:
 
 
 def notices(
-    engine: Engine, predictor: Predictor, reading: ReadContext, unseen: set[str]
+    engine: Engine, predictor: Predictor, reading: ReadContext, survey: Survey, unseen: set[str]
 ) -> Iterator[str]:
     yield from reading_notices(reading)
     yield from lacking_fields(engine.model.field_names, predictor.lacking)
+    yield from survey.text_notices()
+    for field in survey.unseen:
+        yield (
+            f"the input has no field {show(field)}, in which the model was given each record's "
+            "time, so the predictions were made without: check the names in the input"
+        )
     if unseen:
         yield f"no record has {listed(sorted(unseen))}, which --keep names: check the spelling"
     if (classes := len(engine.model.classes_)) > MANY_CLASSES and not engine.settings.top:

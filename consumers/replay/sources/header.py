@@ -30,6 +30,14 @@ class Header(NamedTuple):
     is_first: bool = True  # of the lines that are neither empty nor comments
     rival: int | None = None  # a later line with the label's name in it
     has_row_names: bool = False
+    known: int = 0  # how many of its names the model or an earlier file has
+
+    @property
+    def merit(self) -> tuple[float, ...]:
+        """A wrong separator, such as a decimal comma, often fits all lines but the header."""
+        is_table = len(self.cells) > 1
+        is_whole = self.is_first and self.fit >= MOSTLY
+        return self.has_label, is_table and self.known, is_table, is_whole, self.fit
 
 
 def find_header(sample: list[str], name: str, reading: ReadContext) -> Header:
@@ -48,7 +56,7 @@ def find_header(sample: list[str], name: str, reading: ReadContext) -> Header:
         return header_among(found, dialect, start, reading, may_spill)
 
     delimiters = given or "".join(filter("".join(lines).__contains__, DELIMITERS)) or ","
-    header = max(map(under, delimiters), key=lambda h: (h.has_label, len(h.cells) > 1, h.fit))
+    header = max(map(under, delimiters), key=lambda header: header.merit)
     if not given and not header.has_label and is_better_by_spaces(spaced := under(" "), header):
         header = spaced
     if reading.columns and header.fit == 0 and any(line.strip() for line in lines):
@@ -66,7 +74,7 @@ def is_better_by_spaces(spaced: Header, other: Header) -> bool:
     """Any text has spaces, so they separate only where nothing else does, and the rows agree."""
     if spaced.has_label and spaced.is_first and len(other.cells) < 2:
         return True
-    if len(spaced.cells) < 2 or spaced.fit < MOSTLY:
+    if len(spaced.cells) < 2 or spaced.fit < MOSTLY or spaced.known < other.known:
         return False
     return spaced.has_label or (
         spaced.is_first and (len(other.cells) < 2 or spaced.fit > other.fit)
@@ -95,8 +103,14 @@ def header_among(
         return Header(dialect, list(reading.columns), 0, start, fit=fit)
 
     label = loosely(reading.settings.label)
-    named = [at for at, (_, cells) in enumerate(rows[:ROWS_NAMED]) if label in map(loosely, cells)]
-    at = 0 if reading.header_line else place_of_header(rows, named, label)
+    known = set(map(loosely, reading.known_fields))
+    top = [list(map(loosely, cells)) for _, cells in rows[:ROWS_NAMED]]
+    named = [at for at, names in enumerate(top) if label in names]
+    # With no label to go by, a known name from the row that has most of them stands in.
+    fullest = max([known.intersection(names) for names in top], key=len)
+    anchor = label if named else min(fullest, default=label)
+    anchored = [at for at, names in enumerate(top) if anchor in names]
+    at = 0 if reading.header_line else place_of_header(rows, anchored, anchor)
     line, cells = rows[at]
     below = [row for _, row in rows[at + 1 :]]
     has_row_names = lacks_first_name(cells, below, may_spill)
@@ -114,6 +128,7 @@ def header_among(
         all(is_comment(cells) for _, cells in rows[:at]),
         next((rows[later][0] for later in named if later > at), None),
         has_row_names,
+        len(known.intersection(map(loosely, cells))),
     )
 
 

@@ -42,7 +42,7 @@ def read(path, content=None, settings=None, **reading):
     """A file's records, with each bad row as its error."""
     if content is not None:
         path.write_bytes(content if isinstance(content, bytes) else content.encode())
-    how = ReadContext(Settings(**settings or {}), needs_label=True, **reading)
+    how = ReadContext(Settings(**settings or {}), **{"needs_label": True} | reading)
     return [record for batch in Files([str(path)], how) for record in batch.records]
 
 

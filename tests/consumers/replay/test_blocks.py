@@ -63,7 +63,8 @@ def results(log, folder, model, options):
     assert replayed.exit_code == 0, replayed.stderr
     summary = json.loads(replayed.stdout)
     del summary["seconds"], summary["records_per_second"]
-    assert summary["scored"] > 1000 and summary["digest"]
+    assert summary["scored"] > 1000
+    assert summary["digest"]
     predicted = run("predict", saved, log, "--output", outputs[2], "--keep", "n")
     assert predicted.exit_code == 0, predicted.stderr
     return summary, replayed.stderr, predicted.stderr, [path.read_text() for path in outputs]

@@ -1,7 +1,9 @@
 """The order of a commit, on which the promise rests."""
 
 import os
+from collections.abc import Callable
 from contextlib import closing
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
@@ -12,27 +14,37 @@ from .app import App
 from .config import Config
 from .input.positions import NOTE
 from .output.scoring import Results
-from .port import Client, Committed, Producer
+from .port import Client, Committed, Polled, Producer
 from .state import journal, parts
 from .state.journal import Batch, Change, Piece, WithSnapshot
 
 PIECE_BYTES = 8 << 20
 
 
+class Work(NamedTuple):
+    """What one transaction will send, and the messages that it answers."""
+
+    id: bytes
+    batch: Batch
+    results: Results
+    taken: Polled
+
+
 def commit(
     producer: Producer,
     config: Config,
     journal_id: str,
-    batch_id: bytes,
-    results: Results,
-    batch: Batch,
+    work: Work,
     membership: object,
+    meanwhile: Callable[[], None],
 ) -> None:
+    batch_id, batch, results, _ = work
     producer.begin()
     send_to_journal(producer, config.app, batch_id, journal.encode(batch))
     producer.send_many(config.output, results.keys, results.predictions, results.headers)
     for letter in results.dead_letters:
         producer.send(config.app.dead_letters, *letter)
+    meanwhile()  # while the client delivers all that
     # Before the offsets: once they are accepted the group can no longer fence this transaction,
     # so by then a new owner must be able to see its journal entries pending, and wait for them.
     producer.flush()

@@ -39,10 +39,14 @@ from .state.fold import Fold, Overtaken
 from .state.folder import open_store, renewed
 from .state.journal import Batch, Seal, Upgrade
 from .state.snapshotter import Background, Snapshotter, on_a_thread
+from .transactions import Work
 
 log = logging.getLogger(__name__)
 
 BATCH = 20_000
+BACKLOG = 1000  # After a batch this large, the next is scored while it commits.
+OVERLAPPED = 8  # batches in a row, before the loop sees to its other duties
+OVERLAP_SECONDS = 1.5  # so that slow scoring never holds a transaction open until it times out
 POLL_SECONDS = 0.05
 FOLD_SECONDS = 1.0  # the longest that folding keeps the loop from the group
 SURVEY_SECONDS = 5.0
@@ -137,7 +141,7 @@ class Worker:
             self.member = self.client.member(
                 config.app.name, config.sources, config.instance, apart
             )
-        self._poll(self.member)
+        self._poll(self.member, 0 if self.catching_up else POLL_SECONDS)
         self._follow(fold, POLL_SECONDS if self.catching_up or fold.position < self._fold_to else 0)
         if self.intake is None:
             self._take_over(self.member, fold)
@@ -149,7 +153,7 @@ class Worker:
             interruption = self._work(self.intake, fold)
         else:
             self.intake.is_stuck = True
-        if self.clock() >= self._survey_at:
+        if self.intake and self.clock() >= self._survey_at:
             self._survey(self.intake, fold)
         return interruption
 
@@ -195,11 +199,11 @@ class Worker:
         self._leave()
         return Interrupted(problem)
 
-    def _poll(self, member: Member) -> None:
+    def _poll(self, member: Member, timeout: float) -> None:
         intake = self.intake
         if intake and intake.hand and not intake.is_stuck:
             return
-        polled = member.poll(BATCH, 0 if self.catching_up else POLL_SECONDS)
+        polled = member.poll(BATCH, timeout)
         if intake and member.assignment is intake.assignment:
             assert self.field_check
             self.field_check.see(polled)
@@ -289,37 +293,58 @@ class Worker:
         return intake
 
     def _work(self, intake: Intake, fold: Fold) -> KafkaFailure | None:
-        """One transaction. Returns the failure of a decoder that cut it short."""
+        """One transaction, or a few in a backlog. Returns the failure that cut a decoder short."""
         assert self.producer
-        batch_id, learn_ahead = os.urandom(16), self.status.is_sole and self.config.learn
+        learn_ahead = self.status.is_sole and self.config.learn
+        coming: list[Work | Stopped] = []
+        deadline = self.clock() + OVERLAP_SECONDS
+
+        def score_next() -> None:
+            assert self.member
+            is_due = turn < OVERLAPPED and self.clock() < deadline
+            if is_due and sum(map(len, work.taken.values())) >= BACKLOG:
+                try:
+                    self._poll(self.member, 0)
+                    if self.intake is intake and not work.results.interruption:
+                        coming.append(self._score(intake, fold, learn_ahead))
+                except Stopped as stop:  # which must not cost the batch before it
+                    coming.append(stop)
+
         try:
-            engine = self._engine(fold)
-            omits_labels = unread.omits_labels(self.config, engine.settings)
-            marks = list(self._marks(intake, fold, omits_labels).items())
-            if learn_ahead:
-                fold.mark_unread(marks)
-            results, taken = intake.score(engine, learn_ahead)
-            absent = {(topic, 0): reason for topic, reason in intake.absent.items()}
-            self.reporter.watch(engine, intake.blocked | absent, omits_labels)
-            batch = Batch(intake.news(), results.entries, marks)
-            if not batch.progress and not marks:
-                return results.interruption
-            if learn_ahead:
-                fold.ahead.append(batch_id)
-            transactions.commit(
-                self.producer,
-                self.config,
-                fold.journal_id,
-                batch_id,
-                results,
-                batch,
-                intake.assignment.membership,
-            )
+            work = self._score(intake, fold, learn_ahead)
+            for turn in range(OVERLAPPED + 1):  # noqa: B007
+                if not work.batch.progress and not work.batch.unread:
+                    break
+                membership = intake.assignment.membership
+                transactions.commit(
+                    self.producer, self.config, fold.journal_id, work, membership, score_next
+                )
+                self.reporter.committed(work.results, work.taken)
+                if not coming:
+                    break
+                if isinstance(following := coming.pop(), Stopped):
+                    raise following
+                work = following
+                if not learn_ahead:
+                    self._follow(fold, 0)
         except KafkaFailure:
             self._forget(fold=learn_ahead)
             raise
-        self.reporter.committed(results, taken)
-        return results.interruption
+        return work.results.interruption
+
+    def _score(self, intake: Intake, fold: Fold, learn_ahead: bool) -> Work:
+        engine = self._engine(fold)
+        omits_labels = unread.omits_labels(self.config, engine.settings)
+        marks = list(self._marks(intake, fold, omits_labels).items())
+        if learn_ahead:
+            fold.mark_unread(marks)
+        results, taken = intake.score(engine, learn_ahead)
+        absent = {(topic, 0): reason for topic, reason in intake.absent.items()}
+        self.reporter.watch(engine, intake.blocked | absent, omits_labels)
+        work = Work(os.urandom(16), Batch(intake.news(), results.entries, marks), results, taken)
+        if learn_ahead and (work.batch.progress or marks):
+            fold.ahead.append(work.id)
+        return work
 
     def _marks(self, intake: Intake, fold: Fold, omits_labels: bool) -> unread.Marks:
         marks = unread.own_marks(intake, fold)

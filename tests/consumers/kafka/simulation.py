@@ -14,6 +14,7 @@ from greenlet import getcurrent, greenlet
 
 from streamnb.consumers.decoding import Decoder
 from streamnb.consumers.kafka import port
+from streamnb.consumers.kafka import worker as serving
 from streamnb.consumers.kafka.app import Stopped
 from streamnb.consumers.kafka.state.journal import Batch, Configure
 from streamnb.consumers.kafka.state.restore import restore
@@ -253,8 +254,10 @@ def simulate_on_disk(seed):
 
 def simulate(seed, disk=None):
     world = World(seed, disk)
-    world.run()
-    world.calm_down()
+    # In every other schedule, each batch is scored while the one before it commits.
+    with mock.patch.object(serving, "BACKLOG", 1 if seed % 2 else serving.BACKLOG):
+        world.run()
+        world.calm_down()
     engine = world.rig.verdict(world.expires)
     assert engine.broken_labels != "unread", "labels still wait"
     if world.is_plain:

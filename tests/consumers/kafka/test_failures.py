@@ -6,6 +6,7 @@ import logging
 import pytest
 
 from streamnb.consumers.kafka import port
+from streamnb.consumers.kafka import worker as serving
 from streamnb.consumers.kafka.app import Stopped
 from streamnb.consumers.kafka.port import Committed
 from streamnb.consumers.kafka.state.restore import last_snapshot, restore
@@ -159,6 +160,26 @@ def test_a_commit_of_unknown_outcome_is_looked_up(call):
     worker = rig.start(at_call(call, raising(port.Interrupted("no answer"))))
     rig.run(5)
     assert worker.status.failures == 1
+    rig.verdict()
+    judge.assert_same_as_replay(rig.messages("out"), rig.messages("in"))
+
+
+@pytest.mark.parametrize("skip", [0, 1, 3])
+@pytest.mark.parametrize("call", ["send_offsets", "commit", "commit_reply"])
+def test_a_batch_that_was_scored_during_a_failed_commit_is_scored_again(call, skip, monkeypatch):
+    rig, ahead = Rig(), []
+    rig.serve()
+    monkeypatch.setattr(serving, "BATCH", 5)
+    monkeypatch.setattr(serving, "BACKLOG", 5)
+    rig.feed(40)
+
+    def fail():
+        ahead.append(worker.status.engine.version)
+        raise port.Interrupted("no answer")
+
+    worker = rig.start(at_call(call, fail, skip))
+    rig.run(25)
+    assert ahead == [5 * (skip + 2)]
     rig.verdict()
     judge.assert_same_as_replay(rig.messages("out"), rig.messages("in"))
 

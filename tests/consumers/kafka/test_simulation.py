@@ -118,11 +118,11 @@ def own_batches_are_learned_again(patch):
 
 
 def a_rebalance_keeps_the_records_in_hand(patch):
-    def poll(original, self, member):
+    def poll(original, self, member, timeout):
         if self.intake and member.assignment:
             self.intake.assignment = member.assignment
         intake = self.intake
-        original(self, member)
+        original(self, member, timeout)
         if intake and member.assignment and not self.intake:
             intake.assignment, self.intake = member.assignment, intake
             member.read_from({p: at.offset for p, at in intake.progress.items()})

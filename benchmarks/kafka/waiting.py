@@ -58,11 +58,12 @@ def trained(store=None, model=GaussianNB):
     return engine
 
 
-def pairs(first, count, waiting):
-    """New events, each with a label: for one of the first `waiting`, or else for a recent one."""
+def pairs(first, count, waiting, labelled_share=1):
+    """New events, and labels: for any of the first `waiting` events, or else for recent ones."""
     for number in range(first, first + count):
         yield event(number)
-        yield label(number * STRIDE % waiting if waiting else number - DELAY)
+        if number % 100 < 100 * labelled_share:
+            yield label(number * STRIDE % waiting if waiting else number - DELAY)
 
 
 def slowest_call(engine, records):
@@ -94,11 +95,7 @@ def compare_with_an_empty_table(full, count, model, labelled_share):
     slowest_call(empty, map(event, range(count - DELAY, count)))
     for first in range(count, count + ROUNDS * PAIRS, PAIRS):
         for engine, waiting in ((empty, 0), (full, count)):
-            records = [
-                record
-                for n, record in enumerate(pairs(first, PAIRS, waiting))
-                if "label" not in record or n // 2 % 100 < 100 * labelled_share
-            ]
+            records = list(pairs(first, PAIRS, waiting, labelled_share))
             process, now = engine.process, time.time()
             start = time.thread_time()
             for record in records:
@@ -123,6 +120,11 @@ def fill(address, folder, count):
         archive = Archive(client, app, keep_journal=True)
         with timed("The first snapshot"):
             archive.store(engine.capture(), place)
+        # This also brings the events of the comparisons into the system's cache.
+        ids = [label(n * STRIDE % count)["id"] for n in range(count, count + ROUNDS * PAIRS)]
+        for title in ("Finding", "Again finding"):
+            with timed(f"{title} {len(ids):,} events"):
+                assert all(map(engine.keeps, ids))
         for model, labelled_share in product((NaiveBayes, GaussianNB), (1, 0.01)):
             compare_with_an_empty_table(engine, count, model, labelled_share)
         slowest_call(engine, pairs(count, ROUNDS * PAIRS, count))
@@ -150,21 +152,25 @@ def worker(bench, app, source, *options):
             process.communicate()
 
 
-def throughput(bench, process, source, output, records):
-    """Records a second, of CPU time and of wall time."""
-    values = list(map(msgspec.json.encode, records))
+def throughput(bench, process, source, output, first, waiting):
+    """For each share of labels, the records a second of CPU time and of wall time."""
+    rates = {}
     with closing(bench.client.producer()) as producer:
         producer.send(source, None, msgspec.json.encode(ROWS[0]))
         producer.flush()
         eventually(lambda: bench.committed(output))
-        cpu, wall = cpu_seconds(process.pid), time.perf_counter()
-        for start in range(0, len(values), 20_000):
-            batch = values[start : start + 20_000]
-            producer.send_many(source, [None] * len(batch), batch)
-            producer.flush()
-    eventually(lambda: bench.committed(output) > len(values) // 2, 600)
-    spent = cpu_seconds(process.pid) - cpu, time.perf_counter() - wall
-    return [len(values) / seconds for seconds in spent]
+        for share in (0.01, 1):
+            values = list(map(msgspec.json.encode, pairs(first, BACKLOG, waiting, share)))
+            first, goal = first + BACKLOG, bench.committed(output) + BACKLOG
+            cpu, wall = cpu_seconds(process.pid), time.perf_counter()
+            for start in range(0, len(values), 20_000):
+                batch = values[start : start + 20_000]
+                producer.send_many(source, [None] * len(batch), batch)
+                producer.flush()
+            eventually(lambda goal=goal: bench.committed(output) >= goal, 600)
+            rates[share, "CPU"] = len(values) / (cpu_seconds(process.pid) - cpu)
+            rates[share, "wall"] = len(values) / (time.perf_counter() - wall)
+    return rates
 
 
 def serve(address, folder, count):
@@ -174,13 +180,14 @@ def serve(address, folder, count):
         show("A rebuild (events a second of CPU, of wall)", *(count / each for each in seconds))
         show("Its peak memory (MB)", peak_megabytes(process.pid))
     with worker(bench, "empty", other) as (process, output, _):
-        empty = throughput(bench, process, other, output, pairs(first, BACKLOG, 0))
+        empty = throughput(bench, process, other, output, first, 0)
     with worker(bench, "full", source, "--state-dir", folder) as (process, output, seconds):
         show("A restart with its folder (s of CPU, of wall)", *seconds)
-        full = throughput(bench, process, source, output, pairs(first, BACKLOG, count))
+        full = throughput(bench, process, source, output, first, count)
         show("That worker's peak memory (MB)", peak_megabytes(process.pid))
-    for clock, one, another in zip(("CPU", "wall"), empty, full, strict=True):
-        show(f"Records a second of {clock}: empty, full, ratio", one, another, another / one)
+    for (share, clock), rate in empty.items():
+        title = f"A worker's records a second of {clock}, {share:.0%} labelled: empty, full, ratio"
+        show(title, rate, full[share, clock], full[share, clock] / rate)
 
 
 def roll_back_and_label(address, folder, count):

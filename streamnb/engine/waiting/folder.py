@@ -13,6 +13,10 @@ from pathlib import Path
 from ...errors import StoreDamaged, StoreError
 
 SUFFIX = ".events.sqlite"
+TABLES = [
+    "segments (number INTEGER PRIMARY KEY, name, size, blocks)",
+    "blocks (id INTEGER PRIMARY KEY, checksum, data)",
+]
 # Nothing is synced. The journal undoes a write that a kill cut off, and checksums find what a
 # power cut spoiled.
 SETUP = """
@@ -23,12 +27,13 @@ PRAGMA secure_delete = OFF;
 PRAGMA cache_size = -16384;
 PRAGMA journal_mode = {journal};
 BEGIN EXCLUSIVE;
-CREATE TABLE IF NOT EXISTS segments (number INTEGER PRIMARY KEY, name, size, blocks);
-CREATE TABLE IF NOT EXISTS blocks (id INTEGER PRIMARY KEY, checksum, data);
+CREATE TABLE IF NOT EXISTS {0};
+CREATE TABLE IF NOT EXISTS {1};
 COMMIT;
 """
 NO_ROOM = (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR_WRITE)
-NO_ACCESS = (sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_READONLY, sqlite3.SQLITE_PERM)
+# A file that is read-only though its mode was just set has a damaged header.
+NO_ACCESS = (sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_READONLY_DIRECTORY, sqlite3.SQLITE_PERM)
 
 
 class Database(sqlite3.Connection):
@@ -40,8 +45,11 @@ def connect(file: str | Path, journal: str = "MEMORY") -> Database:
         file, timeout=0, isolation_level=None, check_same_thread=False, factory=Database
     )
     try:
-        database.executescript(SETUP.format(journal=journal))
-    except sqlite3.Error:
+        database.executescript(SETUP.format(*TABLES, journal=journal))
+        found = [sql for (sql,) in database.execute("SELECT sql FROM sqlite_master")]
+        if found != [f"CREATE TABLE {table}" for table in TABLES]:
+            raise sqlite3.DatabaseError("its tables are altered")
+    except (sqlite3.Error, UnicodeError):
         database.close()
         raise
     return database
@@ -100,7 +108,7 @@ def explained(error: Exception, folder: Path | None) -> StoreError:
             f"{place} has no room for more waiting events ({error}): "
             "free some space, or name a folder on a larger disk with --state-dir"
         )
-    if isinstance(error, OSError) or code & 0xFF in NO_ACCESS:
+    if isinstance(error, OSError) or code in NO_ACCESS:
         return StoreError(
             f"cannot write waiting events to {place} ({error}): "
             "name a folder that can be written with --state-dir"

@@ -116,7 +116,8 @@ class Store:
             self._has_disk = not in_memory
             self._cursor = database.cursor()
             for number, name, size, blocks in database.execute("SELECT * FROM segments"):
-                if (type(name), type(size), type(blocks)) != (bytes, int, int):
+                is_typed = (type(name), type(size), type(blocks)) == (bytes, int, int)
+                if not (is_typed and 0 < number < 1 << 48 and 0 < blocks <= 1 << BLOCK_BITS):
                     raise self.failure(ValueError("its list of segments is altered"))
                 self._written[name], self._last_number = (number, size, blocks), number
             self.unused += self._written

@@ -42,7 +42,7 @@ def test_the_released_workers_are_upgraded_under_load(client, olds, released, br
 
         def serve_released():
             with pytest.MonkeyPatch.context() as patch:
-                patch.setattr(live, "STREAMNB", released)
+                patch.setattr(app, "program", released)
                 return app.serve(*options)
 
         def flow():

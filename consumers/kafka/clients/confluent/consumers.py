@@ -1,6 +1,7 @@
 """A reader and a member on confluent-kafka."""
 
 from collections.abc import Callable, Collection, Mapping, Sequence
+from contextlib import suppress
 from functools import partial
 from typing import Any
 
@@ -101,7 +102,8 @@ class ConfluentReader:
         return max(found.offset, self._starts[partition])
 
     def close(self) -> None:
-        with translated():
+        # The client can fail to build its own exception here. The consumer is spent either way.
+        with translated(), suppress(SystemError):
             within(ASK_SECONDS, self._consumer.close)
 
 

@@ -6,7 +6,7 @@ call while the rest of the world runs on, and a schedule still repeats exactly.
 
 import random
 import tempfile
-from contextlib import nullcontext
+from contextlib import nullcontext, suppress
 from pathlib import Path
 from unittest import mock
 
@@ -21,6 +21,7 @@ from streamnb.consumers.kafka.state.restore import restore
 from streamnb.consumers.kafka.transactions import commit_state
 from streamnb.engine import Engine, decode_record, encode_entry
 from streamnb.engine.waiting import store
+from streamnb.errors import StoreDamaged
 from streamnb.models import GaussianNB
 from tests.consumers.kafka import judge
 from tests.consumers.kafka.folders import mistreat
@@ -232,6 +233,13 @@ class World:
         commit_state(self.rig.client, APP, Batch([], [encode_entry(outcome.entry)]), "outsider")
         self.rig.labels += 1
 
+    def has_met_damage(self):
+        """Damage shows only once it is read, and a digest reads everything."""
+        for worker in self.rig.workers:
+            with suppress(StoreDamaged):
+                worker.fold.engine.digest()
+        return any(worker.store.damage for worker in self.rig.workers)
+
     def calm_down(self):
         """No more faults. All that was sent must now be taken in, in bounded time."""
         self.risk, self.are_labels_readable = 0, True
@@ -257,6 +265,8 @@ def simulate(seed, disk=None):
     # In every other schedule, each batch is scored while the one before it commits.
     with mock.patch.object(serving, "BACKLOG", 1 if seed % 2 else serving.BACKLOG):
         world.run()
+        world.calm_down()
+    if world.has_met_damage():
         world.calm_down()
     engine = world.rig.verdict(world.expires)
     assert engine.broken_labels != "unread", "labels still wait"

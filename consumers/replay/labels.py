@@ -5,7 +5,9 @@ The labels go to a temporary database first, so they may be in any order, and of
 
 from __future__ import annotations
 
+import itertools
 import sqlite3
+from collections import deque
 from collections.abc import Iterable, Iterator
 from typing import Any
 
@@ -134,10 +136,9 @@ class Labels:
         """At equal times the event goes first. A label that lacks a time goes last."""
         labels = self.database.execute("SELECT * FROM labels ORDER BY time IS NULL, time, rowid")
         row = next(labels, None)
-        for batch in events:
-            times = self.times_of(batch)
-            start = 0
-            for index, time in enumerate(times):
+        for batch, times in self.with_times(events):
+            start, count = 0, len(batch.items)
+            for index, time in enumerate(times[:count]):
                 if time is None or row is None or row[2] is None or row[2] >= time:
                     continue
                 now = min(later for later in times[index : index + WITNESSES] if later is not None)
@@ -146,10 +147,23 @@ class Labels:
                 while row is not None and row[2] is not None and row[2] < now:
                     yield self.as_batch(*row)
                     row = next(labels, None)
-            yield batch.part(start, len(times))
+            yield batch.part(start, count)
         while row is not None:
             yield self.as_batch(*row)
             row = next(labels, None)
+
+    def with_times(self, events: Iterable[Batch]) -> Iterator[tuple[Batch, list[float | None]]]:
+        """Its records' times and the next few, so that where a batch ends changes nothing."""
+        held: deque[Batch] = deque()
+        times: list[float | None] = []
+        for batch in itertools.chain(events, [None]):
+            if batch is not None:
+                held.append(batch)
+                times += self.times_of(batch)
+            while held and (batch is None or len(times) >= len(held[0].items) + WITNESSES):
+                count = len(held[0].items)
+                yield held.popleft(), times[: count + WITNESSES]
+                del times[:count]
 
     def times_of(self, batch: Batch) -> list[float | None]:
         field = self.engine.settings.time

@@ -12,7 +12,7 @@ from streamnb import Engine, GaussianNB
 from streamnb.consumers.replay.sources import Files, ReadContext, rows
 from streamnb.engine.block import BlockRow, as_record
 
-from .support import read, run, table
+from .support import read, replay, run, table
 
 ODD = [None, math.nan, 0.0, -0.0, 1e99]
 OPTIONS = [
@@ -126,6 +126,18 @@ def test_plain_lines_are_read_as_the_csv_module_splits_them(
     monkeypatch.setattr(rows.Dialect, "are_plain", lambda self, lines: False)
     assert were_whole
     assert everything() == (False, *plain)
+
+
+def test_late_labels_join_alike_wherever_a_batch_ends(tmp_path, monkeypatch):
+    chance = random.Random(2)
+    events = [{"id": n, "at": n + chance.gauss(0, 4), "x": chance.random()} for n in range(300)]
+    labels = [{"id": n, "at": n + 15, "label": chance.choice("ab")} for n in range(300)]
+    log, late = written(tmp_path / "log.parquet", events), table(tmp_path / "late.csv", labels)
+    digests = set()
+    for cells in (3, 20, 1000):
+        monkeypatch.setattr("streamnb.consumers.replay.sources.columnar.CELLS_PER_BATCH", cells)
+        digests.add(replay(log, "--labels", late, "--time", "at")["digest"])
+    assert len(digests) == 1
 
 
 def test_a_row_of_numbers_is_learned_as_its_dict_is(tmp_path):

@@ -10,6 +10,7 @@ cdef object has_stray_byte, is_exponent
 cdef class Column:
     cdef readonly str name
     cdef readonly bint is_number
+    cdef bint is_scanned
     cdef dict spellings
     cdef public object convert, missing
     cdef public Py_UCS4 mark

@@ -22,6 +22,7 @@ if not cython.compiled:
 EXACT_DIGITS = 15
 TOTALS = frozenset(["Total", "TOTAL", "Totals", "Total:", "Grand Total", "Grand total", "Sum"])
 has_stray_byte = re.compile("[\udc80-\udcff]").search
+is_like_number = re.compile(r"[-+0-9.,eE]*[0-9][-+0-9.,eE]*").fullmatch
 is_exponent = re.compile(r"[eE][-+]?[0-9]+").fullmatch
 
 
@@ -39,13 +40,16 @@ class Column:
         self.spellings = spellings
         self.convert = convert
         self.is_number = is_number
+        # `--missing -999` must be looked up before it is read as a number.
+        gaps = (each for each, value in spellings.items() if value is None)
+        self.is_scanned = is_number and not any(map(is_like_number, gaps))
         self.mark = "."  # the decimal mark; a space while it is not known
         self.place = 0  # among the columns that are not left out
         self.padded = False  # whether 007 is the number 7, and not a code
         self.missing: Counter[str] = Counter()  # by spelling, but for empty cells
 
     def read(self, cell: str) -> Any:
-        """One that is not a plain number in a column of numbers."""
+        """Any cell that a `Scanner` has not read."""
         text = cell.strip()
         if not text.isascii():
             if has_stray_byte(text):
@@ -202,7 +206,7 @@ class Layout:
         if column is None:
             return
         kind = EMPTY
-        if column.is_number:
+        if column.is_scanned:
             kind = self.scanner.scan(text, start, stop, column.mark, column.padded)
         if kind == EMPTY:
             block.put(index, column.place, column.read(text[start:stop]))

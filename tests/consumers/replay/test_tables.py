@@ -167,6 +167,11 @@ def test_a_file_with_no_readable_row_is_refused(path, text):
         read(path, text)
 
 
+def test_a_number_can_be_named_as_missing(path):
+    records = read(path, "v,label\n-999,a\n2.5,b\n -999 ,a\n999,b\n", missing=("-999",))
+    assert [record.get("v") for record in records] == [None, 2.5, None, 999]
+
+
 def test_repeated_and_empty_names_lose_no_column(path):
     assert read(path, ",v,v,,label\n0,1,2,3,a\n") == [
         {"v": 1, "v (2)": 2, "column 4": 3, "label": "a"}

@@ -9,7 +9,6 @@ from collections.abc import Iterable
 from typing import Any
 
 from streamnb.engine import Store
-from streamnb.engine.waiting.folder import open_temporary
 
 IN_MEMORY = 50_000
 FETCHED = 1000
@@ -58,6 +57,8 @@ class Backlog:
 
     def spill(self) -> None:
         if self.database is None:
+            from streamnb.engine.waiting.folder import open_temporary
+
             self.database = open_temporary(self.store.folder)
             self.database.executescript(
                 "CREATE TABLE backlog (moment, serial, id, row);"

@@ -21,7 +21,6 @@ from streamnb.engine.handover import check_classes
 from streamnb.engine.settings import WEEK
 from streamnb.errors import BadInput, StreamnbError
 
-from ...kafka.input.beginning import as_extra
 from ...kafka.port import Interrupted, OutOfRange
 from ...label_source import LabelSource
 from ...replay.evaluation.comparison import Trial, compared
@@ -187,12 +186,13 @@ def replayed(
         replay.check_labelled("standard input" if place == "-" else place)
     replay.check_costs("standard input" if place == "-" else place)
     if saved:
-        read = (
-            [at for each in (events, *label_streams) for at in each.read_until]
-            if given.topic
-            else []
-        )
-        snapshot.write(engine, saved, as_extra(read) if read else None)
+        extra = None
+        if given.topic:
+            from ...kafka.input.beginning import as_extra
+
+            read = [at for each in (events, *label_streams) for at in each.read_until]
+            extra = as_extra(read) if read else None
+        snapshot.write(engine, saved, extra)
     return replay
 
 

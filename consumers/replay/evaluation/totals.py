@@ -52,8 +52,12 @@ class Totals:
             return
         label, predicted, majority, last, sign = np.ascontiguousarray(facts.T)
         rows = np.arange(len(label))
-        np.add.at(self.confusion, (label, predicted), sign)
-        own, is_right = scores[rows, label], predicted == label
+        classes = len(self.confusion)
+        np.add.at(self.confusion.reshape(-1), label * classes + predicted, sign)
+        # numpy is several times quicker with flat places, and with floats for weights.
+        scores, starts = np.ascontiguousarray(scores), rows * scores.shape[1]
+        weight = sign.astype(float)
+        own, is_right = scores.take(starts + label), predicted == label
         loss = -np.log(np.maximum(own, SMALLEST_PROBABILITY))
         is_near = own > 0
         if scores.shape[1] > 3:  # A tie for third place counts against it.
@@ -61,9 +65,9 @@ class Totals:
         period = self.periods_of(sign)
         measures = [1, is_right, majority == label, last == label, loss, is_near]
         for row, values in zip(self.periods, measures, strict=True):
-            row += np.bincount(period, sign * values, PERIODS)
-        np.add.at(self.labels.reshape(-1), label * PERIODS + period, sign.astype(float))
-        confidence = scores[rows, predicted]
+            row += np.bincount(period, weight * values, PERIODS)
+        np.add.at(self.labels.reshape(-1), label * PERIODS + period, weight)
+        confidence = scores.take(starts + predicted)
         if self.thresholded:
             confidence[np.isin(predicted, self.thresholded)] = 1
         answered = sign * (confidence >= self.min_confidence)
@@ -80,7 +84,7 @@ class Totals:
                     self.costs[number] = Costs()
                 self.costs[number].add(column, is_own, predicted == number, sign, costs)
         likeliest = scores.argmax(axis=1)
-        self.confidence.add(scores[rows, likeliest], likeliest == label, sign)
+        self.confidence.add(scores.take(starts + likeliest), likeliest == label, weight)
         for each in (1, -1):
             if (chosen := sign == each).any():
                 labels = label.compress(chosen)

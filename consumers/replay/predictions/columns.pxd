@@ -7,9 +7,12 @@ from streamnb.engine.records cimport find
 cdef class Columns:
     cdef readonly list heading
     cdef tuple keep
+    cdef object batch
+    cdef list positions
     cdef Py_ssize_t top
 
     cpdef list cells(self, Outcome outcome, batch, Py_ssize_t index, bint as_written)
+    cdef str position(self, batch, Py_ssize_t index)
     cdef void add_kept(self, list cells, batch, Py_ssize_t index, bint as_written)
     cdef void add_likeliest(self, list cells, Outcome outcome)
 
@@ -23,4 +26,5 @@ cdef class ReplayColumns(Columns):
     cpdef list cells(self, Outcome outcome, batch, Py_ssize_t index, bint as_written)
 
 cdef str in_json(value)
-cdef str position(batch, Py_ssize_t index)
+@cython.locals(number=cython.longlong)
+cdef list positions(batch)

@@ -32,10 +32,17 @@ class Columns:
         self.heading = before + kept + after
         self.keep = tuple(keep)
         self.top = top
+        self.batch: Batch | None = None
+        self.positions: list[str] = []
 
     def cells(self, outcome: Outcome, batch: Batch, index: int, as_written: bool) -> list[Any]:
         """`as_written` copies a table's cells as its file spells them."""
         raise NotImplementedError
+
+    def position(self, batch: Batch, index: int) -> str:
+        if batch is not self.batch:
+            self.batch, self.positions = batch, positions(batch)
+        return self.positions[index]
 
     def add_kept(self, cells: list[Any], batch: Batch, index: int, as_written: bool) -> None:
         for name in self.keep:
@@ -87,7 +94,7 @@ class ScoreColumns(Columns):
         cells.append(outcome.reason)
         if self.has_reasons:
             cells.append(in_json(outcome.reasons))
-        cells.append(position(batch, index))
+        cells.append(self.position(batch, index))
         return cells
 
 
@@ -108,7 +115,7 @@ class ReplayColumns(Columns):
             outcome.prediction,
             None if outcome.prediction is None else outcome.confidence,
             outcome.model_version,
-            position(batch, index),
+            self.position(batch, index),
             in_json(outcome.probabilities),
             in_json(outcome.reasons),
             outcome.reason,
@@ -126,11 +133,16 @@ def ranked(top: int) -> Heading:
     return heading
 
 
+def positions(batch: Batch) -> list[str]:
+    if batch.envelopes is None:
+        prefix = f"{batch.file}:"
+        spelled = []
+        for number in batch.numbers:  # Not a comprehension, whose number would be no C integer.
+            spelled.append(f"{prefix}{number}")
+        return spelled
+    sources = map(batch.source, range(len(batch.items)))
+    return [":".join(map(str, source.values())) for source in sources]
+
+
 def in_json(value: Any) -> str | None:
     return None if value is None else encode_json(value).decode()
-
-
-def position(batch: Batch, index: int) -> str:
-    if batch.envelopes is None:
-        return f"{batch.file}:{batch.numbers[index]}"
-    return ":".join([str(part) for part in batch.source(index).values()])

@@ -36,6 +36,8 @@ class Parquet(Writer):
         self.types = [TYPES[kind] for _, kind in columns.heading]
         self.group_size = CELLS_PER_GROUP // len(self.names) + 1
         self.groups = 0
+        # A row for each column of probabilities.
+        self.numbers: Any = np.empty((self.types.count(pa.float64()), self.group_size)).data
         self.start_group()
 
     def __enter__(self) -> Self:
@@ -48,14 +50,17 @@ class Parquet(Writer):
                 self.finish()
 
     def write(self, outcome: Outcome, batch: Batch, index: int) -> None:
-        numbers, column = self.numbers, 0
+        column = place = 0
         for cell in self.columns.cells(outcome, batch, index, False):
             if type(cell) is list:
-                numbers.extend(cell)
+                for number in cython.cast(list, cell):
+                    self.numbers[place, self.size] = number
+                    place += 1
                 column += len(cell)
                 continue
             if self.values[column] is None:
-                numbers.append(NAN if cell is None else cell)
+                self.numbers[place, self.size] = NAN if cell is None else cell
+                place += 1
             else:
                 cython.cast(list, self.values[column]).append(cell)
             column += 1
@@ -65,12 +70,10 @@ class Parquet(Writer):
 
     def start_group(self) -> None:
         self.size = 0
-        self.numbers: list[float] = []  # of all columns of probabilities, row after row
         self.values: list[Any] = [None if kind is float else [] for _, kind in self.columns.heading]
 
     def set_aside(self) -> None:
-        table = np.fromiter(self.numbers, float, len(self.numbers)).reshape(self.size, -1)
-        numbers = iter(table.T.copy())
+        numbers = iter(np.asarray(self.numbers)[:, : self.size])
         arrays = [floats(next(numbers)) if each is None else inferred(each) for each in self.values]
         self.types = [common(t, array.type) for t, array in zip(self.types, arrays, strict=True)]
         group = pa.record_batch(arrays, self.names)
@@ -104,17 +107,32 @@ def floats(values: Any) -> Any:
 
 
 def texts(values: list[Any]) -> Any:
-    encoded = [b"" if value is None else value.encode() for value in values]
-    ends = np.fromiter(map(len, [b"", *encoded]), np.int32).cumsum(dtype=np.int32)
-    is_valid = np.frombuffer(bytes([value is not None for value in values]), bool)
-    return from_buffers(pa.string(), is_valid, ends, b"".join(encoded))
+    """None unless each value is text or None."""
+    ends: Any = np.zeros(len(values) + 1, np.int32).data
+    is_valid: Any = np.zeros(len(values), np.uint8).data
+    present, end = [], 0
+    for index in range(len(values)):
+        if values[index] is not None:
+            if type(values[index]) is not str:
+                return None
+            text = values[index]
+            present.append(text)
+            end += len(text) if text.isascii() else len(text.encode())
+            is_valid[index] = 1
+        ends[index + 1] = end
+    if not present:
+        return pa.nulls(len(values))
+    content = "".join(present).encode()
+    return from_buffers(pa.string(), np.asarray(is_valid), np.asarray(ends), content)
 
 
 def inferred(values: list[Any]) -> Any:
-    kinds = set(map(type, values)) - {type(None)}
-    if kinds <= {str}:
-        return texts(values) if kinds else pa.nulls(len(values))
+    if (column := texts(values)) is not None:
+        return column
     try:
+        if set(map(type, values)) == {int}:
+            whole = np.array(values, np.int64)
+            return from_buffers(pa.int64(), np.ones(len(values), bool), whole)
         return pa.array(values)
     except (pa.ArrowException, OverflowError):
         return texts([None if value is None else str(value) for value in values])

@@ -168,11 +168,13 @@ def lacks_first_name(cells: list[str], below: list[list[str]], may_spill: bool) 
 
 
 def tidy(cell: str) -> str:
+    if cell.isascii() and cell.isprintable():
+        return cell.strip()
     return unicodedata.normalize("NFC", " ".join(cell.lstrip("\ufeff").splitlines()).strip())
 
 
 def filled(cells: list[str]) -> int:
-    return sum(1 for cell in cells if cell.strip())
+    return len(list(filter(str.strip, cells)))
 
 
 def is_text(text: str) -> bool:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import codecs
 import io
+import itertools
 import sys
 import zlib
 from collections.abc import Iterable, Iterator
@@ -15,7 +16,8 @@ from streamnb.engine import MAX_RECORD_BYTES
 from .context import Unreadable
 
 # Small, so that a batch's objects are still in the processor's cache when they are used.
-CHUNK_BYTES = 1 << 13
+CHUNK_BYTES = 1 << 15
+FIRST_CHUNK_BYTES = 1 << 13  # by which the format is told
 HEAD_BYTES = 1 << 16
 
 
@@ -82,9 +84,9 @@ def only_member(raw: Any, name: str) -> Any:
 
 
 def chunks_of(stream: Any, name: str) -> Iterator[bytes]:
-    while True:
+    for size in itertools.chain([FIRST_CHUNK_BYTES], itertools.repeat(CHUNK_BYTES)):
         try:
-            chunk = stream.read1(CHUNK_BYTES)
+            chunk = stream.read1(size)
         except Exception as error:
             # Each decompressor has errors of its own, with no base in common.
             cut = isinstance(error, (EOFError, zlib.error))
@@ -117,7 +119,9 @@ def line_blocks(chunks: Iterable[bytes]) -> Iterator[list[bytes]]:
     """Lists of whole lines, with their ends. One past the size limit is cut, but stays past it."""
     rest = b""
     for chunk in chunks:
-        lines = (rest + chunk).splitlines(keepends=True)
+        text = rest + chunk
+        # `readlines` finds the ends several times as fast, but knows only LF.
+        lines = text.splitlines(keepends=True) if b"\r" in text else io.BytesIO(text).readlines()
         # Even a line that ends in CR may go on, with LF.
         rest = lines.pop() if lines and not lines[-1].endswith(b"\n") else b""
         if len(rest) > MAX_RECORD_BYTES + 2:

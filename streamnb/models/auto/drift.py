@@ -17,6 +17,7 @@ from .tuning import (
     COUNTED_RUN,
     HANDICAP,
     KEPT_SKILL,
+    LOSING_LEAD,
     MOST_LEAD,
     SECOND_ALARM,
     SETTLING_RECORDS,
@@ -63,7 +64,7 @@ class Drift:
         return self.lead > WINNING_LEAD
 
     def is_decided(self) -> bool:
-        return self.records >= CONTEST_RECORDS or self.records <= 0 or self.lead < -MOST_LEAD
+        return self.records >= CONTEST_RECORDS or self.records <= 0 or self.lead < LOSING_LEAD
 
     def end_contest(self) -> None:
         self.changes += self.challenger_leads()

@@ -2,7 +2,7 @@ cimport cython
 from libc.math cimport log
 
 from ...stats.weights cimport Weights, remainder
-from .example cimport Example, token_hash
+from .example cimport Example, short_hash
 from .field_counts cimport FieldCounts
 from .interleaver cimport Interleaver
 from .log_odds cimport LogOdds

@@ -27,7 +27,7 @@ if not cython.compiled:
     from math import log
 
     from ...stats.weights import remainder
-    from .example import token_hash
+    from .example import short_hash
     from .terms import GROUPS, OF_CATEGORIES
 
 
@@ -81,6 +81,8 @@ class Generation:
             self.ends[v + 1] = evidence.count
         evidence.damp()
         self.example.read(record, self.term_counts)
+        if self.stack.forest.trees.count > 0:  # With none, no two fields are judged together.
+            self.example.pair_up()
         self.stack.score(self.example, records)
 
     def share_out(self, example: Example, unit: float) -> float:
@@ -107,7 +109,9 @@ class Generation:
         self.mean_weight += (w - self.mean_weight) / min(interleaver.clock, WEIGHT_MEMORY)
         self.mean_weight = max(self.mean_weight, w / WEIGHT_MEMORY)
         example.weight = max(w / self.mean_weight, 1 / WEIGHT_MEMORY)
-        if not c < example.evidence.classes > 1:
+        if c == example.evidence.classes > 0:
+            self.stack.open_class(example, self.field_counts.fields)
+        if c == example.evidence.classes:
             return False
         is_test = False
         if interleaver.has_credit(c):
@@ -175,9 +179,13 @@ class Generation:
             f, kind = divmod(terms.groups[run], GROUPS)
             for t in range(terms.firsts[run], terms.firsts[run + 1]):
                 if kind != OF_CATEGORIES and self.term_counts.slots[t] >= 0:
-                    share = stack.token_share(token_hash(terms.keys[t]), chosen, rival)
+                    share = stack.token_share(short_hash(terms.keys[t]), chosen, rival)
                     if share != 0:
                         odds.credit((names[f], terms.name(run, t)), share)
+        for i in range(example.pairs.count if stack.pair_term >= 0 else 0):
+            share = stack.pair_share(example.pairs.values[i], chosen, rival)
+            odds.credit(names[example.paired[i, 0]], share / 2)
+            odds.credit(names[example.paired[i, 1]], share / 2)
         for f, share in stack.tree_shares(example, chosen, rival).items():
             odds.credit(names[f], share)
         odds.credit(PRIOR, stack.prior_share(chosen, rival))

@@ -167,7 +167,7 @@ class Interleaver:
         waiting = stored(state, "waiting", np.int64, (self.classes,), 0, QUEUED_RECORDS)
         labels = np.repeat(np.arange(self.classes), waiting).tolist()
         fingerprints = stored(state, "fingerprints", np.uint64, (len(labels),)).tolist()
-        lengths = stored(state, "lengths", np.int64, (len(labels),), 5, QUEUED_NUMBERS)
+        lengths = stored(state, "lengths", np.int64, (len(labels),), 6, QUEUED_NUMBERS)
         self.numbers = int(lengths.sum())
         examples = stored(state, "examples", np.float64, (self.numbers,), -1e301, 1e301)
         pieces = np.split(examples, np.cumsum(lengths))

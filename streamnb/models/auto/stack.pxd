@@ -4,11 +4,11 @@ from libc.math cimport INFINITY as inf, exp, log, sqrt
 from .evidence cimport Evidence
 from .example cimport Example
 from .forest.forest cimport Forest
+from .hashed_weights cimport HashedWeights
 from .mixer cimport Mixer
-from .token_weights cimport TokenWeights
 
 cdef enum:
-    NAIVE, CLASS_SIZE, TOKENS, FOREST
+    NAIVE, CLASS_SIZE, TOKENS, PAIRS, FOREST
 
 cdef double JOINT_SHARE, LEAST_PROBABILITY, TRUST_COST, TRUST_RECORDS
 cdef int NO_FIELD
@@ -18,11 +18,11 @@ cdef int NO_FIELD
 cdef class Stack:
     cdef Mixer views_mixer, mixer
     cdef Evidence corrections
-    cdef TokenWeights token_weights
+    cdef HashedWeights token_weights, pair_weights
     cdef Forest forest
     cdef double[::1] sums, probabilities, errors, naive_errors
     cdef double records, trust
-    cdef Py_ssize_t token_term, tree_term
+    cdef Py_ssize_t token_term, pair_term, tree_term
     cdef bint has_probabilities
 
     cdef int score(self, Example example, double records) except -1
@@ -31,12 +31,14 @@ cdef class Stack:
     cdef int find_probabilities(self) except -1
     cdef double loss(self, Py_ssize_t c) except -1
     cdef int train(self, Example example, Py_ssize_t c, bint is_fair) except -1
+    cdef int open_class(self, Example example, Py_ssize_t fields) except -1
     cdef int untrain(self, Example example, Py_ssize_t c, bint was_fair) except -1
     @cython.locals(doubt=double)
     cdef void step(self, Example example, Py_ssize_t truth, double weight)
     cdef double scale(self) except? -1
     cdef double prior_share(self, Py_ssize_t chosen, Py_ssize_t rival) except? -1
     cdef double token_share(self, int token, Py_ssize_t chosen, Py_ssize_t rival) except? -1
+    cdef double pair_share(self, int pair, Py_ssize_t chosen, Py_ssize_t rival) except? -1
     @cython.locals(gap=double, term=Py_ssize_t)
     cdef double tree_gap(self, Example example, Py_ssize_t chosen, Py_ssize_t rival) except? -1
     @cython.locals(whole=double, gap=object, f=object)

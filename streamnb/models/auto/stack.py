@@ -2,7 +2,7 @@
 score(c) = weight * naive(c) + Σ weight[correction] * correction(c)
 
 The first line is Naive Bayes with learned weights. The second starts as the first, and comes to
-believe the trees and the token weights as far as they have been right.
+believe the trees, and the weights of tokens and of pairs, as far as they have been right.
 """
 
 from __future__ import annotations
@@ -13,15 +13,17 @@ from ...stats.arrays import State, floats
 from .evidence import NO_FIELD, Evidence
 from .example import Example
 from .forest.forest import Forest
+from .hashed_weights import HashedWeights
 from .mixer import Mixer
-from .token_weights import TokenWeights
 from .tuning import (
     CLASS_SIZE_WEIGHT,
     CORRECTION_WEIGHT,
     FIRST_MIX,
     JOINT_SHARE,
     NAIVE_WEIGHT,
+    PAIR_ROWS,
     SECOND_MIX,
+    TOKEN_ROWS,
     TRUST_COST,
     TRUST_RECORDS,
     Weighting,
@@ -30,12 +32,13 @@ from .tuning import (
 if not cython.compiled:
     from math import exp, inf, log, sqrt
 
-    NAIVE, CLASS_SIZE, TOKENS, FOREST = range(4)
+    NAIVE, CLASS_SIZE, TOKENS, PAIRS, FOREST = range(5)
 
 CHANNELS = {
     "naive sum": NAIVE_WEIGHT,
     "class size": CLASS_SIZE_WEIGHT,
     "token weights": CORRECTION_WEIGHT,
+    "pair weights": CORRECTION_WEIGHT,
     **dict.fromkeys(("leaf shares", "leaf errors", "leaf visits", "nearest"), CORRECTION_WEIGHT),
 }
 LEAST_PROBABILITY = 1e-4  # Of a class whose loss is measured.
@@ -50,11 +53,11 @@ class Stack:
         self.views_mixer = Mixer(channels, FIRST_MIX)
         self.mixer = Mixer(CHANNELS, SECOND_MIX)
         self.corrections = Evidence()
-        self.token_weights = TokenWeights()
+        self.token_weights, self.pair_weights = HashedWeights(TOKEN_ROWS), HashedWeights(PAIR_ROWS)
         self.forest = Forest(trees, FOREST)
         self.sums = self.probabilities = self.errors = self.naive_errors = floats(1)
         self.records, self.trust = 0.0, 1.0
-        self.token_term = self.tree_term = -1
+        self.token_term = self.pair_term = self.tree_term = -1
         self.has_probabilities = False
 
     def reserve(self, fields: int, classes: int) -> None:
@@ -62,6 +65,7 @@ class Stack:
         self.mixer.reserve(0, classes)
         self.corrections.reserve(classes)
         self.token_weights.reserve(classes)
+        self.pair_weights.reserve(classes)
         self.forest.reserve(fields, classes)
         if classes >= len(self.sums):
             self.sums, self.probabilities = floats(2 * classes), floats(2 * classes)
@@ -78,12 +82,12 @@ class Stack:
         for c in range(evidence.classes):
             corrections.table[c, NAIVE] = self.views_mixer.sums[c]
             corrections.table[c, CLASS_SIZE] = evidence.log_shares[c]
-        self.token_weights.add_evidence(example, corrections, TOKENS)
-        self.token_term = TOKENS if corrections.count > TOKENS else -1
+        self.token_term = self.token_weights.add_evidence(example.tokens, corrections, TOKENS)
+        self.pair_term = self.pair_weights.add_evidence(example.pairs, corrections, PAIRS)
         self.tree_term = corrections.count
         self.forest.add_evidence(example, corrections)
         if evidence.count == 0:
-            corrections.count, self.token_term = 0, -1
+            corrections.count, self.token_term, self.pair_term = 0, -1, -1
         self.mixer.mix(corrections, True)
         for c in range(evidence.classes):
             self.sums[c] = self.mixer.sums[c] - evidence.log_shares[c] if evidence.count else 0.0
@@ -124,6 +128,15 @@ class Stack:
         if is_fair:
             self.step(example, c, example.weight)
 
+    def open_class(self, example: Example, fields: int) -> None:
+        """After `score`, for the first record of a class, which only the trees can learn from."""
+        c = example.evidence.classes
+        self.find_probabilities()
+        self.probabilities[c] = 0.0
+        self.forest.reserve(fields, c + 1)
+        self.forest.trees.walk(example.inputs)
+        self.forest.learn(example, c, self.probabilities)
+
     def untrain(self, example: Example, c: int, was_fair: bool) -> None:
         self.forest.unlearn(example, c)
         if was_fair:
@@ -147,7 +160,8 @@ class Stack:
             naive_errors[c] += JOINT_SHARE * (errors[c] - naive_errors[c])
         self.views_mixer.train(evidence, naive_errors, weight * doubt)
         self.mixer.train(self.corrections, errors, weight * doubt)
-        self.token_weights.train(example, errors, -errors[truth])
+        self.token_weights.train(example.tokens, errors, evidence.classes, -errors[truth])
+        self.pair_weights.train(example.pairs, errors, evidence.classes, -errors[truth])
 
     def scale(self) -> float:
         """What the views' sum counts for in the score."""
@@ -161,6 +175,9 @@ class Stack:
 
     def token_share(self, token: int, chosen: int, rival: int) -> float:
         return self.mixer.weights[self.token_term] * self.token_weights.gap(token, chosen, rival)
+
+    def pair_share(self, pair: int, chosen: int, rival: int) -> float:
+        return self.mixer.weights[self.pair_term] * self.pair_weights.gap(pair, chosen, rival)
 
     def tree_gap(self, example: Example, chosen: int, rival: int) -> float:
         corrections = self.corrections
@@ -198,6 +215,7 @@ class Stack:
 
     def drop_class(self, c: int) -> None:
         self.token_weights.drop_class(c)
+        self.pair_weights.drop_class(c)
         self.forest.drop_class(c)
 
     def merge(self, other: Stack, fields: list[int], classes: list[int], share: float) -> None:
@@ -205,6 +223,7 @@ class Stack:
         self.views_mixer.merge(other.views_mixer, -1, -1, share)
         self.mixer.merge(other.mixer, -1, -1, share)
         self.token_weights.merge(other.token_weights, classes, share)
+        self.pair_weights.merge(other.pair_weights, classes, share)
         if other.forest.records > self.forest.records:
             self.forest.adopt(other.forest, fields, classes)
 
@@ -212,6 +231,7 @@ class Stack:
         return {
             "weights": self.mixer.state(),
             "tokens": self.token_weights.state(),
+            "pairs": self.pair_weights.state(),
             "forest": self.forest.state(),
         }
 
@@ -219,6 +239,8 @@ class Stack:
         self.mixer.restore(state["weights"])
         if "tokens" in state:
             self.token_weights.restore(state["tokens"])
+        if "pairs" in state:
+            self.pair_weights.restore(state["pairs"])
         if "forest" in state:
             self.forest.restore(state["forest"])
 

@@ -23,8 +23,8 @@ class Weighting(NamedTuple):
 # A field's views start at about 0.5 together, since fields repeat each other. A weight may go below
 # zero, to correct for a field that it overlaps.
 PRESENCE_WEIGHT = Weighting(0.5, -1.5, 0.35)
-NORMAL_WEIGHT = Weighting(0.2, -1.5, 0.35)
-HISTOGRAM_WEIGHT = Weighting(0.35, -1.5, 0.35)
+NORMAL_WEIGHT = Weighting(0.12, -1.5, 0.35)
+HISTOGRAM_WEIGHT = Weighting(0.55, -1.5, 0.35)
 CATEGORY_WEIGHT = Weighting(0.6, -1.5, 0.35)
 TAIL_WEIGHT = Weighting(0.7, 0.0, 0.35)  # Near 1, since a tail is too rare to teach its weight.
 NOVELTY_WEIGHT = Weighting(1.0, 0.0, 0.35)  # At 1 it takes repeats out of the prior exactly.
@@ -38,7 +38,7 @@ CLASS_SIZE_WEIGHT = Weighting(0.0, -inf, 0.35, 0.002)
 # The second mix starts as the naive sum. A correction must earn its weight, or trees that grew on a
 # file sorted by class would spoil it.
 NAIVE_WEIGHT = Weighting(1.0, 0.0, 0.3)
-CORRECTION_WEIGHT = Weighting(0.0, 0.0, 0.3)
+CORRECTION_WEIGHT = Weighting(0.0, 0.0, 0.5)
 
 # Evidence
 VALUE_PULL = 6.0  # Records that draw a value's share of a class toward its share of all classes.
@@ -50,8 +50,8 @@ TAIL_STEEPNESS = 0.2  # Gives tails like Student's t, so that an outlier is not 
 ANCHOR_SLACK = 0.1  # How far a field's variance may move before every class's curve is redrawn.
 INDEPENDENT_TERMS = 16  # More than these mostly repeat each other, and are scaled down.
 # After n records the best class leads by less than sqrt((n + TRUST_RECORDS) / TRUST_COST), which
-# takes about ninety records to claim 0.99.
-TRUST_RECORDS, TRUST_COST = 40.0, 6.0
+# takes about thirty records to claim 0.99.
+TRUST_RECORDS, TRUST_COST = 40.0, 3.0
 CURVE_PULL = 0.15  # Records that draw a class's variance toward the field's, so that none is 0.
 # A bin is a tail if a class holds half of it, with this many records and this many times its share.
 TAIL_RECORDS, TAIL_LIFT = 3.0, 10.0
@@ -59,9 +59,13 @@ TAIL_RECORDS, TAIL_LIFT = 3.0, 10.0
 # Text
 FULL_REPEATS = 3.0  # Copies of a text whose tokens count in full. 5,000 then count as about 25.
 STRANGE_WORDS = 24  # A text is padded if it has this many more unknown words than known ones.
-TOKEN_STEP = 1.0  # AdaGrad's step for a token's weight: one mistake about moves a text by 0.7.
-TOKEN_WEIGHTS = 2**21  # In all classes, 8 MB. A quarter of it costs 77 classes no accuracy.
-TOKEN_ROWS = 2**18  # More would only make two classes miss the processor's cache.
+
+# Weights of tokens, and of pairs of values
+HASHED_STEP = 1.3  # AdaGrad's step: one mistake moves each weight by about 1.
+HASHED_WEIGHTS = 2**21  # In a table, 8 MB. A quarter of it costs 77 classes no accuracy.
+TOKEN_ROWS, PAIR_ROWS = 2**18, 2**16  # More would only make two classes miss the cache.
+MOST_PAIRS = 48  # All pairs of ten fields. Of more, those that are nearest in order.
+SMALL_WHOLE = 32.0  # A whole number below this is a grade or a code, and is paired like a category.
 SMALL_ERROR = 0.002  # A class that is off by less is not stepped, which spares most of many.
 
 
@@ -76,7 +80,7 @@ class Averaging(NamedTuple):
 
 
 # Unaveraged, the mean probability wanders by half. The few weights of the second mix step less.
-FIRST_MIX, SECOND_MIX = Averaging(2.0, 0.005), Averaging(2.0, 0.003)
+FIRST_MIX, SECOND_MIX = Averaging(2.0, 0.005), Averaging(3.0, 0.003)
 REMEMBERED_MISTAKES = 10_000.0  # The average never spans more, so it follows an endless stream.
 SETTLING_MISTAKES = 200.0  # Before these it spans less, as the weights are still on their way.
 SQUARES_FLOOR = 8.0  # Keeps the first steps small, when one record is all there is to go by.
@@ -98,18 +102,18 @@ QUEUED_NUMBERS = 2**21  # In all queues, 16 MB.
 # Trees
 TREES = 10  # Eight make 2% more errors. Sixteen gain little, and pass twice the time of none.
 TREE_FIELDS = 256  # The trees read the first fields only, so a record's cost has a bound.
-LEAVES = 2048  # Of a tree. Twice as many gain under 1%.
+LEAVES = 1024  # Of a tree. Twice as many gain under 1%.
 LEAF_CELLS = 2**21  # Leaves times classes in all trees, 32 MB.
-DEPTH = 48  # A timestamp would otherwise grow one endless branch.
-CANDIDATES = 6  # Splits that a leaf tries. More make the trees too alike.
+DEPTH = 36  # A timestamp would otherwise grow one endless branch.
+CANDIDATES = 5  # Splits that a leaf tries. More make the trees too alike.
 SPLIT_RECORDS = 5.0  # A leaf splits as soon as it has had these, if they are not of one class.
 ENOUGH_RECORDS = 32.0  # More add nothing to a candidate's moments but time.
 SPLIT_PULL = 0.2  # Records that draw a side's variance toward the leaf's, as one record has none.
 INHERITED_RECORDS = 4.0  # A child's counts are a guess, which its own records should soon outweigh.
 PARENT_RECORDS = 0.5  # Of the parent's mix in each child, so that no class is ruled out.
 COUNT_KEEP = 0.999  # A leaf's counts span enough of its records to see a rare class.
-QUICK_KEEP, SLOW_KEEP = 0.9, 0.97  # Its errors span 10 records in half the trees, and 30 in half.
-ERROR_PULL = 0.3  # Added to a leaf's curvature, so that one surprise moves it by 3 at most.
+QUICK_KEEP, SLOW_KEEP = 0.95, 0.99  # Its errors span 20 records in half the trees, 100 in half.
+ERROR_PULL = 0.15  # Added to a leaf's curvature, so that one surprise moves it by 7 at most.
 RECENT_RECORDS = 2.0  # A leaf's visit by a class counts half after this many more of that class.
 RECENT_FLOOR = 0.02  # Visits older than about 100 records of the class say little.
 
@@ -120,13 +124,18 @@ NUMBER_DISTANCE = 9.0  # The most that one number adds, in variances, so an outl
 CATEGORY_DISTANCE = 2.0  # What two values of a category add: as much as two random numbers do.
 SPREAD_RECORDS = 256.0  # Pairs of records that a field's variance within a class is taken from.
 SPREAD_GROWTH = 100.0  # The most that one pair counts, in variances.
-LEAST_ADVANTAGE = 0.003  # Nats credited to any field, as some matter only beside others.
+LEAST_ADVANTAGE = 0.001  # Nats credited to any field, as some matter only beside others.
 NEAR, FAR = 0.01, 2.0  # Mean distances below and above which nothing more is learned.
 
 # Which fields the trees split on
 PROOF, FULL_PROOF = 2.0, 5.0  # Standard errors by which a field's evidence must beat chance.
 SPLIT_PROOF = 4.0  # The same for its splits. It is higher, since all trees see the same records.
 SPLIT_GAIN = 10.0  # The most that one split's chi-square counts, so that no one leaf decides.
+DOUBT_RECORDS = 100.0  # After these, a field that has proved nothing has half the benefit of doubt.
+UNPROVEN_GAIN = 0.2  # What its split's gain counts for, or noise would win many a leaf by luck.
+FIRST_WEEDING = 128  # Records by which the strong fields have proved themselves.
+TOP_SPLITS = 24  # A tree's first splits, which nearly every record passes through.
+WEEDED_GAP = 0.2  # By how much their mean proof must fall short: a fifth of them on noise.
 EXPLORED = 0.05  # Share of the candidates that are drawn from all fields alike.
 RELEVANCE_KEEP = 0.999  # So a field that starts or ceases to matter is noticed.
 EARLY_RECORDS, SAMPLED = 512, 8  # After the first records, one in eight is enough to judge fields.
@@ -142,6 +151,7 @@ COUNTED_RUN = 3  # Records of one label in a row that may favour the challenger,
 WINNING_LEAD, MOST_LEAD = 10.0, 45.0  # Nats: more than one run can give, and soon lost again.
 HANDICAP = 0.02  # Nats a record, so that a challenger which is no better leaves the old model be.
 SETTLING_RECORDS = 200  # A challenger raises no alarm before it has had time to beat a guess.
+LOSING_LEAD = -15.0  # Ends a contest that a false alarm began, usually within 200 records.
 CONTEST_RECORDS = 5000  # The old model is kept this long, so that wrong labels can be taken back.
 UNSEEN_CLASS = 0.1  # Records credited to a class that has not come since the change.
 

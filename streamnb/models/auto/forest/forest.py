@@ -18,10 +18,13 @@ from ..tuning import (
     DEPTH,
     ERROR_PULL,
     FAR,
+    FIRST_WEEDING,
     NEAR,
     RECENT_FLOOR,
     RECENT_RECORDS,
+    TOP_SPLITS,
     TREE_FIELDS,
+    WEEDED_GAP,
 )
 from .latest import Latest
 from .relevance import Relevance
@@ -113,11 +116,32 @@ class Forest:
             self.relevance.judge(example, c)
             self.latest.measure_spreads(example, c, self.relevance)
         visit = self.latest.add(example, c)
-        trees.count_record(c, example.weight, probabilities, example.evidence.classes, visit)
+        classes = max(example.evidence.classes, c + 1)
+        trees.count_record(c, example.weight, probabilities, classes, visit)
         self.relevance.offer()
         for t in range(trees.count):
             if trees.is_growing(t) and splitter.observe(trees.reached[t], t, example, c):
                 self.grow(t)
+        if self.records >= FIRST_WEEDING and self.records & (self.records - 1) == 0:
+            self.weed()
+
+    def weed(self) -> None:
+        """Each time the records double, restart trees whose first splits now look like noise.
+
+        Those were made when no field had proved itself. Half the trees always stay.
+        """
+        proofs, expected = self.relevance.proofs()
+        tops = [self.trees.first_fields(t, TOP_SPLITS) for t in range(self.trees.count)]
+        ranked = sorted(
+            [(sum(proofs[top].tolist()) / len(top), t) for t, top in enumerate(tops) if len(top)]
+        )
+        for proof, t in ranked[: self.trees.count // 2]:
+            if proof < expected - WEEDED_GAP:
+                self.restart(t)
+
+    def restart(self, t: int) -> None:
+        self.trees.restart(t)
+        self.splitter.clear_tree(t)
 
     def grow(self, t: int) -> None:
         """A full tree still counts. The oldest starts again when all others are half grown."""
@@ -129,7 +153,7 @@ class Forest:
         if not trees.is_growing(t):
             splitter.clear_tree(t)
         if trees.is_renewal_due():
-            splitter.clear_tree(trees.renew())
+            self.restart(trees.next_oldest())
 
     def unlearn(self, example: Example, c: int) -> None:
         """After `add_evidence`. The splits that the record caused stay."""

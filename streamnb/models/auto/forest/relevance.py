@@ -7,6 +7,7 @@ scores average zero for noise. Random draws are a function of how many were made
 
 from __future__ import annotations
 
+import math
 from typing import Any
 
 import cython
@@ -16,6 +17,7 @@ from ....errors import BadInput
 from ....stats.arrays import State, fill, floats, stored, used
 from ..example import Example
 from ..tuning import (
+    DOUBT_RECORDS,
     EARLY_RECORDS,
     EXPLORED,
     FULL_PROOF,
@@ -96,8 +98,14 @@ class Relevance:
         together = self.table[f, GAIN] / sqrt(self.table[f, GAIN_SQUARES] + 4) - SPLIT_PROOF
         return min(max(max(alone, together) / (FULL_PROOF - PROOF), 0.0), 1.0)
 
+    def proofs(self) -> tuple[Any, float]:
+        """Each field's, and their mean over the candidates that are drawn now."""
+        proofs = np.array([self.proof(f) for f in range(TREE_FIELDS)])
+        chances = np.asarray(self.table)[:, CHANCE] + 1e-12
+        return proofs, math.fsum(proofs * chances) / math.fsum(chances)
+
     def review(self) -> None:
-        """An unproven field gets the benefit of the doubt as far as the others have earned it."""
+        """An unproven field gets the benefit of the doubt for a while, as others have earned it."""
         proven = seen = 0.0
         for f in range(self.fields):
             self.table[f, CHANCE] = self.proof(f)
@@ -106,7 +114,8 @@ class Relevance:
         rate = (proven + 1) / (seen + 1)
         for f in range(self.fields):
             proof = self.table[f, CHANCE]
-            chance = (proof + (1 - proof) * rate * rate + EXPLORED * rate) / self.copies(f)
+            doubt = rate * rate * DOUBT_RECORDS / (DOUBT_RECORDS + self.table[f, SEEN])
+            chance = (proof + (1 - proof) * doubt + EXPLORED * rate) / self.copies(f)
             advantage = max(self.table[f, ADVANTAGE], 0.0) / (self.table[f, SEEN] + 1)
             self.table[f, CHANCE] = chance
             self.table[f, IMPORTANCE] = chance * sqrt(advantage + LEAST_ADVANTAGE)

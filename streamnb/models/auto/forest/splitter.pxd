@@ -2,7 +2,7 @@ cimport cython
 from libc.math cimport INFINITY as inf, sqrt
 
 from ..example cimport Example
-from .relevance cimport Relevance
+from .relevance cimport CHANCE, Relevance
 from .trees cimport FIELD, HIGH, LOW
 
 cdef enum:
@@ -14,7 +14,7 @@ cdef enum:
     WIDTH = 8
 
 cdef double LARGEST_NUMBER
-cdef double ENOUGH_RECORDS, SPLIT_PULL, SPLIT_RECORDS
+cdef double ENOUGH_RECORDS, SPLIT_PULL, SPLIT_RECORDS, UNPROVEN_GAIN
 cdef Py_ssize_t CANDIDATES
 
 

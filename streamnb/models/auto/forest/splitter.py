@@ -12,12 +12,20 @@ import numpy as np
 from ....errors import BadInput
 from ....stats.arrays import State, floats, grown, stored
 from ..example import LARGEST_NUMBER, Example
-from ..tuning import CANDIDATES, ENOUGH_RECORDS, SPLIT_PULL, SPLIT_RECORDS, TREE_FIELDS
+from ..tuning import (
+    CANDIDATES,
+    ENOUGH_RECORDS,
+    SPLIT_PULL,
+    SPLIT_RECORDS,
+    TREE_FIELDS,
+    UNPROVEN_GAIN,
+)
 from .relevance import Relevance
 
 if not cython.compiled:
     from math import inf, sqrt
 
+    from .relevance import CHANCE
     from .trees import FIELD, HIGH, LOW
 
     ASKED, MATCH, WEIGHT, MEAN, M2 = range(5)
@@ -133,6 +141,7 @@ class Splitter:
         """Of the pivot, which has this `share`, `ours` would say yes, and of the rest `theirs`."""
         yes = share * ours + (1 - share) * theirs
         gain = (ours - theirs) * (ours - theirs) * share * (1 - share) / (yes * (1 - yes) + 1e-9)
+        gain *= self.relevance.table[f, CHANCE] + UNPROVEN_GAIN
         if gain > self.gain:
             self.gain = gain
             self.split[LOW], self.split[HIGH], self.split[FIELD] = low, high, f

@@ -50,4 +50,4 @@ cdef class Trees:
     ) except -1
     @cython.locals(youngest=Py_ssize_t)
     cdef bint is_renewal_due(self) except -1
-    cdef Py_ssize_t renew(self) except -1
+    cdef Py_ssize_t next_oldest(self) except -1

@@ -177,13 +177,18 @@ class Trees:
         youngest = (self.oldest + self.count - 1) % self.count
         return not self.is_growing(self.oldest) and 2 * self.splits[youngest] >= self.limit
 
-    def renew(self) -> int:
-        """Start the oldest tree again, and return it."""
+    def next_oldest(self) -> int:
         t, self.oldest = self.oldest, (self.oldest + 1) % self.count
+        return t
+
+    def first_fields(self, t: int, splits: int) -> Any:
+        nodes = np.asarray(self.nodes)[: 2 * splits, t]
+        return nodes[(nodes[:, CHILD] > 0) & (nodes[:, CHILD] < 2 * splits), FIELD].astype(int)
+
+    def restart(self, t: int) -> None:
         np.asarray(self.nodes)[:, t] = np.asarray(self.cells)[:, t] = 0
         self.leaves[t] = self.splits[t] = 1
         self.reached[t] = self.walking[t] = self.depths[t] = 0
-        return t
 
     def drop_class(self, c: int) -> None:
         drop_column(self.cells, c, 2)

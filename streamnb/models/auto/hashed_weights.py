@@ -1,7 +1,7 @@
-"""correction(c) = Σ weight[token, c] / √(known tokens)
+"""correction(c) = Σ weight[feature, c] / √(features), over a record's tokens, or its pairs of values
 
-Counts treat each token as if it came alone. These weights are learned by AdaGrad on what the whole
-model still gets wrong, which tells apart classes that share most of their words.
+Counts treat each token or value as if it came alone. These weights are learned by AdaGrad on what
+the whole model still gets wrong, which tells apart classes that share most of their words.
 """
 
 from __future__ import annotations
@@ -13,22 +13,22 @@ import numpy as np
 
 from ...stats.arrays import State, drop_column, integers, stored, used, view
 from .evidence import NO_FIELD, Evidence
-from .example import Example
-from .tuning import SMALL_ERROR, TOKEN_ROWS, TOKEN_STEP, TOKEN_WEIGHTS
+from .example import Hashes
+from .tuning import HASHED_STEP, HASHED_WEIGHTS, SMALL_ERROR
 
 if not cython.compiled:
     from math import fabs, sqrt
 
 
-class TokenWeights:
-    """Tokens share the `rows` of a table by their hash. It is only made once there is text.
+class HashedWeights:
+    """Features share the `rows` of a table by their hash. It is only made once there are some.
 
     With more classes there are fewer rows: the two halves of the table are added up.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, rows: int) -> None:
         self.classes = 0
-        self.rows = TOKEN_ROWS
+        self.rows = self.most_rows = rows
         self.is_open = False
         self.weights = view(np.zeros((1, 1), np.float32))
         self.squares = view(np.zeros(1, np.float32))
@@ -39,7 +39,7 @@ class TokenWeights:
         self.classes = classes
         if classes > len(self.sums):
             self.wrong, self.sums = integers(2 * classes), view(np.zeros(2 * classes))
-        while self.rows * classes > TOKEN_WEIGHTS:
+        while self.rows * classes > HASHED_WEIGHTS:
             self.rows //= 2
         weights = np.asarray(self.weights)
         if self.is_open and (len(weights) > self.rows or classes > weights.shape[1]):
@@ -51,42 +51,47 @@ class TokenWeights:
         table[: len(weights), : weights.shape[1]] = weights
         self.weights = view(table)
         if not self.is_open:
-            self.squares = view(np.zeros(TOKEN_ROWS, np.float32))
+            self.squares = view(np.zeros(self.most_rows, np.float32))
         self.is_open = True
 
     @cython.boundscheck(False)
-    def add_evidence(self, example: Example, corrections: Evidence, channel: int) -> None:
-        if self.is_open and example.token_count > 0:
+    def add_evidence(self, features: Hashes, corrections: Evidence, channel: int) -> int:
+        """Returns the term, or -1."""
+        term = -1
+        if self.is_open and features.count > 0:
             for c in range(corrections.classes):
                 self.sums[c] = 0.0
-            for i in range(example.token_count):
-                row = example.tokens[i] & (self.rows - 1)
+            for i in range(features.count):
+                row = features.values[i] & (self.rows - 1)
                 for c in range(corrections.classes):
                     self.sums[c] += self.weights[row, c]
-            term = corrections.open(NO_FIELD, channel, 1 / sqrt(example.token_count))
+            term = corrections.open(NO_FIELD, channel, 1 / sqrt(features.count))
             for c in range(corrections.classes):
                 corrections.table[c, term] = self.sums[c]
+        return term
 
-    def gap(self, token: int, chosen: int, rival: int) -> float:
-        row = token & (self.rows - 1)
+    def gap(self, feature: int, chosen: int, rival: int) -> float:
+        row = feature & (self.rows - 1)
         ahead = self.weights[row, chosen]
         return float(ahead - self.weights[row, rival])
 
     @cython.boundscheck(False)
-    def train(self, example: Example, errors: memoryview[float], mistake: float) -> None:
+    def train(
+        self, features: Hashes, errors: memoryview[float], classes: int, mistake: float
+    ) -> None:
         """A negative mistake takes a step back, which may only move a weight toward zero."""
-        if example.token_count == 0 or fabs(mistake) < SMALL_ERROR:
+        if features.count == 0 or fabs(mistake) < SMALL_ERROR:
             return
         if not self.is_open:
             self.open(np.zeros((0, 0)))
         count = 0
-        for c in range(example.evidence.classes):
+        for c in range(classes):
             self.wrong[count] = c
             count += fabs(errors[c]) >= SMALL_ERROR
-        for i in range(example.token_count):
-            own = example.tokens[i] & (TOKEN_ROWS - 1)
+        for i in range(features.count):
+            own = features.values[i] & (self.most_rows - 1)
             self.squares[own] = self.squares[own] + max(mistake, 0.0) * mistake
-            step = TOKEN_STEP / sqrt(self.squares[own] + 1.0)
+            step = HASHED_STEP / sqrt(self.squares[own] + 1.0)
             row = own & (self.rows - 1)
             for k in range(count):
                 c = self.wrong[k]
@@ -101,7 +106,7 @@ class TokenWeights:
             drop_column(self.weights, c)
         self.classes -= 1
 
-    def merge(self, other: TokenWeights, classes: list[int], share: float) -> None:
+    def merge(self, other: HashedWeights, classes: list[int], share: float) -> None:
         """Move toward another model's weights, which saw this share of the records."""
         if other.is_open:
             self.rows = min(self.rows, other.rows)
@@ -116,7 +121,7 @@ class TokenWeights:
 
     def state(self) -> State:
         """Only what is not zero."""
-        state: State = {"halvings": round(np.log2(TOKEN_ROWS // self.rows))}
+        state: State = {"halvings": round(np.log2(self.most_rows // self.rows))}
         for name, table in self.tables().items() if self.is_open else ():
             places = np.flatnonzero(table != 0)
             state[name] = {"places": places.astype(np.int32), "values": table.ravel()[places]}
@@ -127,7 +132,7 @@ class TokenWeights:
         return {"weights": weights, "squares": np.asarray(self.squares)}
 
     def restore(self, state: State) -> None:
-        self.rows = max(min(self.rows, TOKEN_ROWS >> state["halvings"]), 1)
+        self.rows = max(min(self.rows, self.most_rows >> state["halvings"]), 1)
         if "weights" in state:
             self.open(np.zeros((0, 0)))
             for name, table in self.tables().items():

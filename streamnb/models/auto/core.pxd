@@ -3,7 +3,7 @@ from libc.math cimport NAN as nan
 
 from ..batch.table cimport Table
 from ..core cimport Core
-from .drift cimport Drift
+from .contest cimport Contest
 from .generation cimport Generation
 from .history.history cimport History
 from .record cimport AS_CATEGORY, BY_VALUE, IGNORED, Record
@@ -17,13 +17,9 @@ cdef class AutoCore(Core):
     cdef object turns
     cdef double turn
     cdef long long records
-    cdef Generation current, challenger
-    cdef Drift drift
-    cdef list trained
+    cdef Contest contest
     cdef bint is_scored
 
-    @cython.final
-    cdef inline Generation leader(self)
     @cython.final
     cdef inline double prior_shift(self, Generation leader, Py_ssize_t c) except? -1
     cdef int show_history(self, bint is_shown) except -1
@@ -32,10 +28,8 @@ cdef class AutoCore(Core):
     @cython.locals(c=Py_ssize_t, weight=double)
     cdef take_turn(self, turn)
     cdef int wait_for_turn(self, Py_ssize_t c, double w) except -1
-    cdef int train_generations(self, Py_ssize_t c, double w) except -1
     cdef int derive(self) except -1
     cdef int look_up(self) except -1
-    cdef int end_contest(self) except -1
     cdef int kind_for(self, name) except -1
     cdef bint admit(self, list names, bint evict) except -1
     cdef int open_field(self, Py_ssize_t f) except -1

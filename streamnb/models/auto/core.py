@@ -7,13 +7,13 @@ from typing import Any
 import cython
 import numpy as np
 
-from ...errors import BadInput, show
+from ...errors import show
 from ...stats.arrays import State, fill, stored, used
 from ...stats.keys import sort_key
 from ..batch.table import Table
 from ..core import PRIOR, Core, never_learned
+from .contest import Contest
 from .description import Description
-from .drift import Drift
 from .generation import Generation
 from .history.history import History
 from .history.names import holds_label, in_full, is_derived, shares_in_words
@@ -30,10 +30,9 @@ FIELD_BUDGET = 4096
 
 
 class AutoCore(Core):
-    """`current` has learned all since the last change, and a `challenger` all since an alarm.
+    """`is_scored` says that the generations have scored `record` as they now are.
 
-    `is_scored` says that they have scored `record` as they now are. It stays true from predicting
-    a record to learning it, so that the work is done once.
+    It stays true from predicting a record to learning it, so that the work is done once.
     """
 
     def __init__(self, settings: dict[str, Any]) -> None:
@@ -45,25 +44,14 @@ class AutoCore(Core):
         self.turns = Turns()
         self.turn = nan
         self.records = 0
-        self.current = Generation(settings)
-        self.challenger: Generation | None = None
-        self.drift = Drift()
-        self.trained: list[Generation] = []  # On the record that is being unlearned.
+        self.contest = Contest(settings)
         self.is_scored = False
         self.unusable_values = self.cut_texts = self.dropped_fields = 0
         self.resize()
 
     @property
     def term_counts(self) -> TermCounts:
-        return self.current.term_counts
-
-    def generations(self) -> list[Generation]:
-        return [self.current] if self.challenger is None else [self.current, self.challenger]
-
-    def leader(self) -> Generation:
-        if self.challenger is not None and self.drift.challenger_leads():
-            return self.challenger
-        return self.current
+        return self.contest.current.term_counts
 
     def read(self, x: Any) -> None:
         self.record.read({"text": x} if isinstance(x, str) else x)
@@ -101,7 +89,7 @@ class AutoCore(Core):
         self.recall(turn.context, True)
         self.show_history(False)
         since = self.records - turn.serial
-        holders = [each for each in self.generations() if each.has_counted(since)]
+        holders = [each for each in self.contest.generations() if each.has_counted(since)]
         for generation in holders:
             cython.cast(Generation, generation).unlearn(self.record, c, weight, self.unit)
         self.show_history(True)
@@ -149,34 +137,30 @@ class AutoCore(Core):
     def look_up(self) -> None:
         self.is_scored = False
         self.record.parse()
-        self.current.look_up(self.record)
-        if self.challenger is not None:
-            self.challenger.look_up(self.record)
+        self.contest.look_up(self.record)
 
     def prepare(self) -> int:
         if not (self.is_scored and self.record.is_parsed):
             self.derive()
             self.look_up()
-            self.current.score(self.record, self.unit)
-            if self.challenger is not None:
-                self.challenger.score(self.record, self.unit)
+            self.contest.score(self.record, self.unit)
             self.is_scored = True
         return 1
 
     def add_evidence(self, start: int, stop: int) -> None:
-        leader = self.leader()
+        leader = self.contest.leader()
         for c in range(self.classes.count):
             self.scores[c] += leader.stack.sums[c] + self.prior_shift(leader, c)
 
     def prior_shift(self, leader: Generation, c: int) -> float:
         """Learned priors are those since the last change. Given ones stay as they are."""
-        if not self.classes.learned or (leader is self.current and self.drift.changes == 0):
+        if not self.classes.learned or self.contest.fresh_starts() == 0:
             return 0.0
         return leader.example.evidence.log_shares[c] - self.classes.log_prior[c]
 
     def shares(self, chosen: int, rival: int) -> dict[Any, float]:
         self.prepare()
-        leader = self.leader()
+        leader = self.contest.leader()
         shares = leader.shares(self.record, self.fields.names, chosen, rival, self.unit)
         shift = self.prior_shift(leader, chosen) - self.prior_shift(leader, rival)
         shares[PRIOR] = shares.get(PRIOR, 0.0) + shift
@@ -185,40 +169,14 @@ class AutoCore(Core):
     def train(self, c: int, w: float) -> None:
         self.prepare()
         if self.turn != self.turn:
-            self.train_generations(c, w)
-
-    def train_generations(self, c: int, w: float) -> None:
-        """While a challenger leads, the old weights and trees stay as they were."""
-        place = c if c >= 0 else self.classes.count
-        youngest = self.current
-        if self.challenger is not None:
-            youngest = self.challenger
-            if c >= 0:
-                gain = self.current.stack.loss(c) - self.challenger.stack.loss(c)
-                self.drift.compare(gain, self.challenger.interleaver.run_with(c))
-            self.drift.held[self.record.fingerprint()] = self.drift.challenger_leads()
-            if not self.drift.challenger_leads():
-                self.current.train(self.record, place, w, self.unit)
-        if youngest.train(self.record, place, w, self.unit):
-            self.drift.watch(youngest.excess_loss, youngest.example.weight)
+            self.contest.train(self.record, c, w, self.unit)
 
     def add_row(self, c: int, weight: float) -> None:
         record = self.record
-        self.current.field_counts.records += 1
-        if self.challenger is not None:
-            self.challenger.field_counts.records += 1
+        self.contest.count_record()
         self.admit_unknown()
         self.is_scored = False
-        self.current.learn(record, c, weight, self.unit)
-        if self.challenger is not None:
-            self.challenger.learn(record, c, weight, self.unit)
-            self.drift.records += 1
-            if self.drift.is_decided():
-                self.end_contest()
-        if self.drift.is_alarmed():
-            self.drift.start_contest()
-            self.challenger = Generation(self.settings)
-            self.resize()
+        self.contest.learn(record, c, weight, self.unit)
         record.note_text()
         if self.turn == self.turn:
             self.wait_for_turn(c, weight / self.unit)
@@ -226,10 +184,6 @@ class AutoCore(Core):
         self.history.learn(record, c)
         self.unusable_values += record.unusable + record.unread
         self.cut_texts += record.cut
-
-    def end_contest(self) -> None:
-        self.current, self.challenger = self.leader(), None
-        self.drift.end_contest()
 
     def remove_row(self, c: int, weight: float, last: bool) -> None:
         """Only while nothing was dropped can the counts show that a record was never learned."""
@@ -239,36 +193,22 @@ class AutoCore(Core):
         is_waiting = self.turns.count > 0 and self.turns.holds(label, self.record.fingerprint())
         if is_waiting:
             self.show_history(False)
-        nothing_dropped = self.current.term_counts.table.dropped == 0
-        if nothing_dropped and self.dropped_fields == 0 and self.drift.changes == 0:
+        if self.dropped_fields == 0 and self.contest.holds_all():
             for name in self.record.unknown:
                 if self.kind_for(name) != IGNORED and not is_derived(name):
                     raise never_learned(f"no record had field {show(name)}")
-            self.current.check_learned(self.record, c, weight)
+            self.contest.current.check_learned(self.record, c, weight)
         self.history.unlearn(self.record, c)
         if is_waiting:
             self.turns.withdraw(label, self.record.fingerprint())
         self.first_turn = self.turns.first_moment()
-        if self.drift.changes == 0 or self.current.may_hold(self.record, c, weight):
-            self.current.unlearn(self.record, c, weight, self.unit)
-        self.trained = [self.current]
-        if self.challenger is not None:
-            spared = self.drift.held.get(self.record.fingerprint())
-            if spared is not None and self.challenger.may_hold(self.record, c, weight):
-                self.trained = [self.challenger] if spared else self.generations()
-                self.challenger.unlearn(self.record, c, weight, self.unit)
-                self.drift.withdraw()
-                if self.drift.is_decided():
-                    self.end_contest()
+        self.contest.unlearn(self.record, c, weight, self.unit)
         if is_waiting:
-            self.trained = []
+            self.contest.trained = []
 
     def untrain(self, c: int, w: float) -> None:
         self.prepare()
-        for generation in self.generations():
-            if generation in self.trained:
-                cython.cast(Generation, generation).untrain(self.record, c, w)
-        self.trained = []
+        self.contest.untrain(self.record, c, w)
         self.is_scored = False
 
     def kind_for(self, name: Any) -> int:
@@ -294,16 +234,16 @@ class AutoCore(Core):
         for name in wanted[room:]:
             self.dropped_fields += 1
             if evict:
-                f = self.current.field_counts.rarest()
+                f = self.contest.current.field_counts.rarest()
                 self.fields.replace(f, name)
                 self.record.present.forget(f)
-                for generation in self.generations():
+                for generation in self.contest.generations():
                     generation.forget_field(f)
                 self.open_field(f)
         return len(wanted) > 0
 
     def open_field(self, f: int) -> None:
-        for generation in self.generations():
+        for generation in self.contest.generations():
             cython.cast(Generation, generation).field_counts.open(f)
         self.record.textual[f] = False
         self.name_field(f)
@@ -319,17 +259,16 @@ class AutoCore(Core):
         self.record.reserve(self.fields.count)
         if self.history.class_count != self.classes.count:
             self.history.lay_out()
-        for generation in self.generations():
-            generation.reserve(self.fields.count, self.classes.count)
+        self.contest.reserve(self.fields.count, self.classes.count)
 
     def drop_class(self, c: int) -> None:
-        for generation in self.generations():
+        for generation in self.contest.generations():
             generation.drop_class(c)
         self.history.drop_class(c)
         self.resize()
 
     def fade(self, factor: float) -> None:
-        for generation in self.generations():
+        for generation in self.contest.generations():
             generation.fade(factor)
 
     def given_fields(self) -> list[Any]:
@@ -342,10 +281,7 @@ class AutoCore(Core):
         self, other: AutoCore, fields: list[int], classes: list[int], factor: float
     ) -> None:
         source = cython.cast(AutoCore, other)
-        self.end_contest()
-        source.end_contest()
-        self.current.merge(source.current, fields, classes, factor, self.unit)
-        self.drift.changes += source.drift.changes
+        self.contest.merge(source.contest, fields, classes, factor, self.unit)
         for theirs in range(len(fields)):
             if fields[theirs] >= 0:
                 self.record.textual[fields[theirs]] |= source.record.textual[theirs]
@@ -362,8 +298,7 @@ class AutoCore(Core):
             "history": self.history.state(),
             "turns": self.turns.state(),
             "records": np.array([self.records], np.int64),
-            "drift": self.drift.state(),
-            "generations": [generation.state() for generation in self.generations()],
+            **self.contest.state(),
         }
 
     def restore_statistics(self, state: State) -> None:
@@ -375,19 +310,12 @@ class AutoCore(Core):
             self.turns.restore(state["turns"])
             self.first_turn = self.turns.first_moment()
             self.records = stored(state, "records", np.int64, (1,), 0, 2**62).item()
-        self.drift.restore(state["drift"])
-        if len(state["generations"]) not in (1, 2):
-            raise BadInput("the stored generations are not one or two")
-        if len(state["generations"]) == 2:
-            self.challenger = Generation(self.settings)
-            self.resize()
-        for generation, learned in zip(self.generations(), state["generations"], strict=True):
-            generation.restore(learned)
+        self.contest.restore(state)
         for f in range(self.fields.count):
             self.name_field(f)
 
     def describe(self) -> dict[str, Any]:
-        leader = self.leader()
+        leader = self.contest.leader()
         description = Description(
             [in_full(name) for name in self.fields.names], self.classes.labels
         )
@@ -408,7 +336,7 @@ class AutoCore(Core):
             "vocabulary": len(leader.term_counts.live_slots()[0]),
             "telling": description.ranked_values(),
             "corrections": leader.stack.mixer.trained_weights(-1),
-            "fresh starts": self.drift.changes + self.drift.challenger_leads(),
+            "fresh starts": self.contest.fresh_starts(),
             "dropped": {
                 "unusable values": self.unusable_values,
                 "ends of long texts": self.cut_texts,

@@ -35,7 +35,7 @@ cdef class Example:
     cdef int clear(self) except -1
     cdef inline int put(self, Py_ssize_t f, double value) except -1
     @cython.locals(t=Py_ssize_t, f=Py_ssize_t, code=uint64_t, value=double, whole=cython.longlong)
-    cdef int read(self, Record record, TermCounts term_counts) except -1
+    cdef int read(self, Record record, TermCounts term_counts, double once) except -1
     cdef inline int note_discrete(self, Py_ssize_t f, uint64_t key) except -1
     @cython.locals(apart=Py_ssize_t, i=Py_ssize_t)
     cdef int pair_up(self) except -1

@@ -75,8 +75,8 @@ class Example:
             self.given[self.size] = f
             self.size += 1
 
-    def read(self, record: Record, term_counts: TermCounts) -> None:
-        """A category that was never seen is left out, so that an id never reaches the trees."""
+    def read(self, record: Record, term_counts: TermCounts, once: float) -> None:
+        """A category that was seen at most `once` is left out, so that no id reaches the trees."""
         self.clear()
         for i in range(record.numbers.size):
             f, value = record.numbers.slots[i], record.numbers.values[i]
@@ -94,7 +94,9 @@ class Example:
                     continue
                 if terms.groups[run] % GROUPS != OF_CATEGORIES:
                     self.tokens.add(terms.keys[t])
-                elif terms.stops[t] > 0 or terms.sources[run] is None:  # Not a whole text.
+                elif terms.stops[t] == 0 and terms.sources[run] is not None:
+                    continue  # A whole text.
+                elif term_counts.counts.pooled(term_counts.slots[t]) > once:
                     f, code = terms.groups[run] // GROUPS, 1 + (terms.keys[t] & 0xFFFFFFFFFFFF)
                     if f < TREE_FIELDS and not -SMALL_WHOLE < self.inputs[f] < SMALL_WHOLE:
                         self.note_discrete(f, terms.keys[t])

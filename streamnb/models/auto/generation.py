@@ -80,7 +80,7 @@ class Generation:
             cython.cast(View, self.views[v]).add_evidence(record, evidence, unit)
             self.ends[v + 1] = evidence.count
         evidence.damp()
-        self.example.read(record, self.term_counts)
+        self.example.read(record, self.term_counts, 1.01 * self.mean_weight * unit)
         if self.stack.forest.trees.count > 0:  # With none, no two fields are judged together.
             self.example.pair_up()
         self.stack.score(self.example, records)

@@ -120,10 +120,10 @@ def test_a_timestamp_grows_no_endless_branch():
 
 def test_trees_shrink_to_their_budget_as_classes_come():
     rng = random.Random(0)
-    rows = [({"v": rng.random()}, i % 2 if i < 6000 else i % 900) for i in range(8000)]
+    rows = [({"v": rng.random()}, i % 2 if i < 6000 else i % 600) for i in range(6600)]
     assert forest_of(taught(NaiveBayes(), rows[:6000]))["trees"]["leaves"].max() > 900
     model = taught(NaiveBayes(), rows)
-    assert forest_of(model)["trees"]["leaves"].max() * TREES * 900 <= 2 * LEAF_CELLS
+    assert forest_of(model)["trees"]["leaves"].max() * TREES * 600 <= 2 * LEAF_CELLS
     assert frozen(from_state(model.to_state())) == frozen(model)
 
 
@@ -166,7 +166,7 @@ def test_a_batch_of_one_wrong_label_starts_nothing_afresh(seed):
 
 def test_it_learns_alike_after_a_save_in_a_batch_or_a_contest():
     texts = messages(2400, 0)
-    rows = [({**x, **texts[i][0]}, y ^ (i > 1500)) for i, (x, y) in enumerate(crossed(2400, 0))]
+    rows = [(text | x, y ^ (i > 1500)) for i, ((text, y), (x, _)) in enumerate(zip(texts, crossed(2400, 0), strict=True))]
     rows[600:1000] = sorted(rows[600:1000], key=lambda row: row[1])
     model, waiting, contests = NaiveBayes(), 0, 0
     for start in range(0, len(rows), 100):

@@ -4,7 +4,7 @@ from libc.math cimport fabs, sqrt
 from .evidence cimport Evidence
 from .example cimport Hashes
 
-cdef double SMALL_ERROR, HASHED_STEP
+cdef double SMALL_ERROR
 cdef Py_ssize_t HASHED_WEIGHTS
 cdef int NO_FIELD
 
@@ -12,6 +12,7 @@ cdef int NO_FIELD
 @cython.final
 cdef class HashedWeights:
     cdef Py_ssize_t classes, rows, most_rows
+    cdef double step
     cdef bint is_open
     cdef float[:, ::1] weights
     cdef float[::1] squares

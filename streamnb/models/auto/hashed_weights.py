@@ -1,4 +1,4 @@
-"""correction(c) = Σ weight[feature, c] / √(features), over a record's tokens, or its pairs of values
+"""correction(c) = Σ weight[feature, c] / √(features), over tokens, or over pairs of values
 
 Counts treat each token or value as if it came alone. These weights are learned by AdaGrad on what
 the whole model still gets wrong, which tells apart classes that share most of their words.
@@ -14,7 +14,7 @@ import numpy as np
 from ...stats.arrays import State, drop_column, integers, stored, used, view
 from .evidence import NO_FIELD, Evidence
 from .example import Hashes
-from .tuning import HASHED_STEP, HASHED_WEIGHTS, SMALL_ERROR
+from .tuning import HASHED_WEIGHTS, SMALL_ERROR
 
 if not cython.compiled:
     from math import fabs, sqrt
@@ -26,8 +26,8 @@ class HashedWeights:
     With more classes there are fewer rows: the two halves of the table are added up.
     """
 
-    def __init__(self, rows: int) -> None:
-        self.classes = 0
+    def __init__(self, rows: int, step: float) -> None:
+        self.classes, self.step = 0, step
         self.rows = self.most_rows = rows
         self.is_open = False
         self.weights = view(np.zeros((1, 1), np.float32))
@@ -91,7 +91,7 @@ class HashedWeights:
         for i in range(features.count):
             own = features.values[i] & (self.most_rows - 1)
             self.squares[own] = self.squares[own] + max(mistake, 0.0) * mistake
-            step = HASHED_STEP / sqrt(self.squares[own] + 1.0)
+            step = self.step / sqrt(self.squares[own] + 1.0)
             row = own & (self.rows - 1)
             for k in range(count):
                 c = self.wrong[k]

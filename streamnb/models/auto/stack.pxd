@@ -35,6 +35,7 @@ cdef class Stack:
     cdef int untrain(self, Example example, Py_ssize_t c, bint was_fair) except -1
     @cython.locals(doubt=double)
     cdef void step(self, Example example, Py_ssize_t truth, double weight)
+    cdef int step_pairs(self, Example example, Py_ssize_t truth, double weight) except -1
     cdef double scale(self) except? -1
     cdef double prior_share(self, Py_ssize_t chosen, Py_ssize_t rival) except? -1
     cdef double token_share(self, int token, Py_ssize_t chosen, Py_ssize_t rival) except? -1

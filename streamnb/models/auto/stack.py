@@ -22,8 +22,10 @@ from .tuning import (
     JOINT_SHARE,
     NAIVE_WEIGHT,
     PAIR_ROWS,
+    PAIR_STEP,
     SECOND_MIX,
     TOKEN_ROWS,
+    TOKEN_STEP,
     TRUST_COST,
     TRUST_RECORDS,
     Weighting,
@@ -53,7 +55,8 @@ class Stack:
         self.views_mixer = Mixer(channels, FIRST_MIX)
         self.mixer = Mixer(CHANNELS, SECOND_MIX)
         self.corrections = Evidence()
-        self.token_weights, self.pair_weights = HashedWeights(TOKEN_ROWS), HashedWeights(PAIR_ROWS)
+        self.token_weights = HashedWeights(TOKEN_ROWS, TOKEN_STEP)
+        self.pair_weights = HashedWeights(PAIR_ROWS, PAIR_STEP)
         self.forest = Forest(trees, FOREST)
         self.sums = self.probabilities = self.errors = self.naive_errors = floats(1)
         self.records, self.trust = 0.0, 1.0
@@ -161,7 +164,23 @@ class Stack:
         self.views_mixer.train(evidence, naive_errors, weight * doubt)
         self.mixer.train(self.corrections, errors, weight * doubt)
         self.token_weights.train(example.tokens, errors, evidence.classes, -errors[truth])
-        self.pair_weights.train(example.pairs, errors, evidence.classes, -errors[truth])
+        if example.pairs.count > 0:
+            self.step_pairs(example, truth, weight)
+
+    def step_pairs(self, example: Example, truth: int, weight: float) -> None:
+        """On the error of the naive sum with the pairs in full, whatever their weight in the mix.
+
+        Where that is near 0, nothing else would stop the common pairs from drifting without end.
+        """
+        corrections, errors, term = self.corrections, self.errors, self.pair_term
+        for c in range(corrections.classes):
+            errors[c] = corrections.table[c, NAIVE]
+            if term >= 0:
+                errors[c] += corrections.scales[term] * corrections.table[c, term]
+        softmax(errors, errors, corrections.classes)
+        for c in range(corrections.classes):
+            errors[c] = weight * (errors[c] - (c == truth))
+        self.pair_weights.train(example.pairs, errors, corrections.classes, -errors[truth])
 
     def scale(self) -> float:
         """What the views' sum counts for in the score."""

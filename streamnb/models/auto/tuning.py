@@ -61,7 +61,7 @@ FULL_REPEATS = 3.0  # Copies of a text whose tokens count in full. 5,000 then co
 STRANGE_WORDS = 24  # A text is padded if it has this many more unknown words than known ones.
 
 # Weights of tokens, and of pairs of values
-HASHED_STEP = 1.3  # AdaGrad's step: one mistake moves each weight by about 1.
+TOKEN_STEP, PAIR_STEP = 1.3, 0.8  # AdaGrad's. A pair comes more often, so it can go more slowly.
 HASHED_WEIGHTS = 2**21  # In a table, 8 MB. A quarter of it costs 77 classes no accuracy.
 TOKEN_ROWS, PAIR_ROWS = 2**18, 2**16  # More would only make two classes miss the cache.
 MOST_PAIRS = 48  # All pairs of ten fields. Of more, those that are nearest in order.

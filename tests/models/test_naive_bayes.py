@@ -52,12 +52,14 @@ def test_mixed_values_are_learned_as_they_are():
         lambda rng, y: {"v": f"{rng.randrange(10**6)}{'좋아요정말' if y else '싫어요정말'}"},
         lambda rng, y: {"v": f"{rng.randrange(10**6)}号{'免费' if y else '午饭'}今天"},
         lambda rng, y: {"v": f"u{rng.randrange(10**6)}@{'spam' if y else 'work'}.example"},
+        lambda rng, y: {"v": rng.choice(",;|").join([f"t{rng.randrange(10**6)}", "ab"[y]])},
+        lambda rng, y: f'<a href="http://{"evil" if y else "work"}.example/{rng.random()}">Go</a>',
         lambda rng, y: {f"w{rng.randrange(5) + 5 * y}": 1},
         lambda rng, y: f"ticket {rng.randrange(99)} {'refund' if y else 'login'}",
     ],
     ids=str.split(
         "peaks skew ids long-ids decimal-strings changing-type type-alone nested tags vector "
-        "korean chinese addresses presence bare-text"
+        "korean chinese addresses lists links presence bare-text"
     ),
 )
 def test_each_shape_of_evidence_is_picked_up(make):

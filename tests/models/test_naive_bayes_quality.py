@@ -166,7 +166,10 @@ def test_a_batch_of_one_wrong_label_starts_nothing_afresh(seed):
 
 def test_it_learns_alike_after_a_save_in_a_batch_or_a_contest():
     texts = messages(2400, 0)
-    rows = [(text | x, y ^ (i > 1500)) for i, ((text, y), (x, _)) in enumerate(zip(texts, crossed(2400, 0), strict=True))]
+    rows = [
+        (text | x, y ^ (i > 1500))
+        for i, ((text, y), (x, _)) in enumerate(zip(texts, crossed(2400, 0), strict=True))
+    ]
     rows[600:1000] = sorted(rows[600:1000], key=lambda row: row[1])
     model, waiting, contests = NaiveBayes(), 0, 0
     for start in range(0, len(rows), 100):
@@ -218,11 +221,13 @@ def test_padding_markup_and_repeats_cost_under_three_points(seed):
         ("<script>let a = 1</script><!-- note --><br>caf&eacute;", "café"),
         ("<html hidden><body>unclosed <b>bold", "unclosed bold"),
         ("<style>p {}</style>", ""),
+        ('<a href="HTTP://bank.example@evil.example:80/a">Log in</a>', "Log in evil.example"),
+        ('<a href="#top">Up</a> <a href>and</a> <a href="//[">on</a>', "Up and on ["),
         ("<div>" * 100_000 + "deep", ""),
         ("if a < b and c > d", "if a < b and c > d"),
         ("Ann <a@example.org> <3", "Ann <a@example.org> <3"),
     ],
-    ids=range(8),
+    ids=range(10),
 )
 def test_html_is_read_as_what_a_person_sees(raw, seen):
     assert visible_text(raw) == seen

@@ -244,7 +244,7 @@ class AutoCore(Core):
 
     def open_field(self, f: int) -> None:
         for generation in self.contest.generations():
-            cython.cast(Generation, generation).field_counts.open(f)
+            generation.open_field(f, is_derived(self.fields.names[f]))
         self.record.textual[f] = False
         self.name_field(f)
 

@@ -14,8 +14,8 @@ cdef class Evidence:
     cpdef Py_ssize_t open(self, Py_ssize_t f, int channel, double scale) except -1
     cdef int grow(self) except -1
     cpdef int reserve(self, Py_ssize_t classes) except -1
-    @cython.locals(count=Py_ssize_t)
-    cdef int damp(self) except -1
+    @cython.locals(count=Py_ssize_t, given=Py_ssize_t)
+    cdef int damp(self, unsigned char[::1] is_derived) except -1
     @cython.locals(term=Py_ssize_t)
     cpdef int bound_likelihoods(self, Py_ssize_t first) except -1
     cpdef int bound_roots(self, Py_ssize_t first) except -1

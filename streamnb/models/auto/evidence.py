@@ -51,13 +51,19 @@ class Evidence:
         self.fields = grown(self.fields, 2 * self.count)
         self.channels = grown(self.channels, 2 * self.count)
 
-    def damp(self) -> None:
-        """The more views of fields there are, the more they repeat each other."""
+    def damp(self, is_derived: memoryview[int]) -> None:
+        """The more views of fields there are, the more they repeat each other.
+
+        Derived fields do not count, or their coming would upset the weights of all the others.
+        """
         count = self.count
         while count > 0 and self.fields[count - 1] < 0:
             count -= 1
-        if count > INDEPENDENT_TERMS:
-            factor = sqrt(INDEPENDENT_TERMS) / sqrt(count)
+        given = count
+        for term in range(count):
+            given -= is_derived[self.fields[term]]
+        if given > INDEPENDENT_TERMS:
+            factor = sqrt(INDEPENDENT_TERMS) / sqrt(given)
             for term in range(count):
                 self.scales[term] *= factor
 

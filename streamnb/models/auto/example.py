@@ -81,7 +81,7 @@ class Example:
         for i in range(record.numbers.size):
             f, value = record.numbers.slots[i], record.numbers.values[i]
             self.put(f, value)
-            if -SMALL_WHOLE < value < SMALL_WHOLE:
+            if -SMALL_WHOLE < value < SMALL_WHOLE and not record.is_derived[f]:
                 whole = cython.cast(cython.longlong, value)
                 if whole == value:
                     self.note_discrete(f, whole_key(whole, record.terms.seeds[GROUPS * f]))

@@ -19,7 +19,7 @@ from .part import Part
 from .record import Record
 from .stack import Stack
 from .term_counts import TermCounts
-from .tuning import UNSEEN_CLASS, WEIGHT_MEMORY, Weighting
+from .tuning import DERIVED_CHANCE, DERIVED_WEIGHT, UNSEEN_CLASS, WEIGHT_MEMORY, Weighting
 from .views import VIEWS
 from .views.view import View
 
@@ -79,7 +79,7 @@ class Generation:
         for v in range(len(self.views)):
             cython.cast(View, self.views[v]).add_evidence(record, evidence, unit)
             self.ends[v + 1] = evidence.count
-        evidence.damp()
+        evidence.damp(record.is_derived)
         self.example.read(record, self.term_counts, 1.01 * self.mean_weight * unit)
         if self.stack.forest.trees.count > 0:  # With none, no two fields are judged together.
             self.example.pair_up()
@@ -190,6 +190,13 @@ class Generation:
             odds.credit(names[f], share)
         odds.credit(PRIOR, stack.prior_share(chosen, rival))
         return odds.shares
+
+    def open_field(self, f: int, is_derived: bool) -> None:
+        """What the model derives by itself is often of no use, so it must earn its weight."""
+        self.field_counts.open(f)
+        if is_derived:
+            self.stack.views_mixer.scale_down(f, DERIVED_WEIGHT)
+            self.stack.forest.relevance.discount(f, DERIVED_CHANCE)
 
     def forget_field(self, f: int) -> None:
         for part in self.parts:

@@ -1,4 +1,4 @@
-"""HTML, read as the text that a person would see."""
+"""HTML, read as the text that a person would see, and the hosts that its links lead to."""
 
 from __future__ import annotations
 
@@ -13,6 +13,7 @@ BLOCKS = (
 )
 # Only a tag of HTML's own makes a text HTML: `a < b` and `Ann <ann@example.org>` stay as they are.
 TAG = re.compile(rf"</?(?:{'|'.join(INLINE + BLOCKS.split())})(?:\s[^<>]*)?/?>", re.IGNORECASE)
+HOST = re.compile(r"\s*(?:https?:)?//(?:[^/?#@]*@)?([^/?#:\s]+)", re.IGNORECASE)
 HIDDEN = ", ".join(
     [
         "style, script, template, [hidden]",
@@ -35,6 +36,8 @@ def visible_text(text: str) -> str:
     for node in reversed(page.css(HIDDEN)):
         if node.tag != "html":
             node.decompose()
+    targets = [link.attributes.get("href") or "" for link in page.css("a[href]")]
+    hosts = dict.fromkeys(found[1] for found in map(HOST.match, targets) if found)
     page.unwrap_tags(INLINE, delete_empty=True)
     page.merge_text_nodes()
-    return " ".join(page.root.text(separator=" ").split()) if page.root else ""
+    return " ".join([*(page.root.text(separator=" ").split() if page.root else []), *hosts])

@@ -57,6 +57,9 @@ class Mixer:
             self.cells[f + 1, channel, AVERAGE] = self.rules[channel, FIRST]
             self.cells[f + 1, channel, SQUARES] = self.cells[f + 1, channel, MISTAKES] = 0.0
 
+    def scale_down(self, f: int, factor: float) -> None:
+        used(self.cells, self.rows)[f + 1, :, [WEIGHT, AVERAGE]] *= factor
+
     @cython.boundscheck(False)
     def mix(self, evidence: Evidence, averaged: bool) -> None:
         if evidence.count > len(self.weights):

@@ -390,12 +390,12 @@ def is_decimal(text: str) -> bool:
 
 
 def is_prose(text: str) -> bool:
-    """Several words, an address, or a run of a script that is written without spaces."""
+    """Several words, a list, an address, or a run of a script that is written without spaces."""
     if len(text) > MAX_CATEGORY_CHARACTERS:
         return True
     unspaced = 0
     for character in text:
-        if character in " \t\n@/":
+        if character in " \t\n@/,;|":
             return True
         unspaced += ord(character) >= 0x0E00
     return unspaced > 3

@@ -36,7 +36,7 @@ if not cython.compiled:
     from ....stats.hashing import mixed
 
     SEEN, ADVANTAGE, ADVANTAGE_SQUARES, GAIN, GAIN_SQUARES = range(5)
-    SPREAD, SPREADS, CHANCE, IMPORTANCE, COLUMNS = range(5, 10)
+    SPREAD, SPREADS, CHANCE, IMPORTANCE, DISCOUNT, COLUMNS = range(5, 11)
 
 REVIEWED = 8  # The chances are worked out again after this many records were judged.
 
@@ -116,6 +116,7 @@ class Relevance:
             proof = self.table[f, CHANCE]
             doubt = rate * rate * DOUBT_RECORDS / (DOUBT_RECORDS + self.table[f, SEEN])
             chance = (proof + (1 - proof) * doubt + EXPLORED * rate) / self.copies(f)
+            chance *= max(1 - self.table[f, DISCOUNT], 0.0)
             advantage = max(self.table[f, ADVANTAGE], 0.0) / (self.table[f, SEEN] + 1)
             self.table[f, CHANCE] = chance
             self.table[f, IMPORTANCE] = chance * sqrt(advantage + LEAST_ADVANTAGE)
@@ -152,6 +153,10 @@ class Relevance:
     def uniform(self) -> float:
         self.draws += 1
         return (mixed(mixed(self.draws, 0), 0) >> 11) / 9007199254740992.0
+
+    def discount(self, f: int, factor: float) -> None:
+        if f < TREE_FIELDS:
+            self.table[f, DISCOUNT] = 1 - factor
 
     def forget_field(self, f: int) -> None:
         np.asarray(self.table)[f] = 0

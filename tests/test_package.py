@@ -67,7 +67,7 @@ def test_nothing_outside_the_models_reaches_into_a_core():
 
 
 def test_importing_the_library_loads_nothing_heavy():
-    code = "import sys, streamnb; print(*sys.modules)"
+    code = "import sys; from streamnb import *; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     heavy = {"pandas", "scipy", "sklearn", "matplotlib", "kafka", "confluent_kafka", "pyarrow"}
     assert "streamnb.models" in loaded

@@ -3,9 +3,12 @@
 from __future__ import annotations
 
 import difflib
+import gc
 import importlib
+import os
 import sys
 from collections.abc import Sequence
+from types import ModuleType
 from typing import Any, NoReturn
 
 import click
@@ -31,9 +34,7 @@ class Commands(click.Group):
             if close and not ctx.resilient_parsing:
                 ctx.fail(f"No such command {cmd_name!r}. Did you mean {close[0]!r}?")
             return None
-        return with_groups(
-            configurable(importlib.import_module(f".commands.{cmd_name}", __name__).command)
-        )
+        return with_groups(configurable(imported(cmd_name).command))
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         write_commands(self, ctx, formatter)
@@ -62,6 +63,21 @@ class Commands(click.Group):
         except MemoryError:
             fail("out of memory: give the process more, or set --max-waiting")
         sys.exit(status if isinstance(status, int) else 0)
+
+
+def imported(command: str) -> ModuleType:
+    """Its module. Most of a short run is this import, so the first one is made cheap."""
+    name = f"{__name__}.commands.{command}"
+    if "numpy" in sys.modules:
+        return importlib.import_module(name)
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # No command uses them, and they spin.
+    os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")  # Its own clears huge pages.
+    gc.disable()
+    try:
+        return importlib.import_module(name)
+    finally:
+        gc.freeze()  # What was imported is no garbage.
+        gc.enable()
 
 
 def fail(message: str, status: int = 1) -> NoReturn:

@@ -18,8 +18,13 @@ __all__ = [
     "COMPILED",
     "DEFAULT_MODEL",
     "MODELS",
+    "BernoulliNB",
+    "CategoricalNB",
+    "ComplementNB",
     "Explanation",
+    "GaussianNB",
     "Model",
+    "MultinomialNB",
     "NaiveBayes",
     "from_state",
 ]

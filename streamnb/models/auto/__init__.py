@@ -12,8 +12,6 @@ from ...errors import BadInput, show
 from ...stats.keys import plain
 from ..model import Model
 from ..settings import Priors, number
-from .core import AutoCore
-from .record import KINDS
 from .tuning import TREES
 
 MAX_TREES = 100
@@ -48,6 +46,8 @@ class NaiveBayes(Model):
         max_entities: int = 1_000_000,
         trees: int = TREES,
     ) -> None:
+        from .core import AutoCore  # Its many modules would slow the start of any other model.
+
         max_tokens = int(number("max_tokens", max_tokens, 100, 1e8))
         if number("trees", trees, 0, MAX_TREES) % 1:
             raise BadInput(f"trees is {show(trees)}: give a whole number")
@@ -66,6 +66,8 @@ class NaiveBayes(Model):
 
 
 def checked_kinds(fields: Mapping[Any, str] | None) -> dict[Any, str] | None:
+    from .record import KINDS
+
     if fields is not None and not isinstance(fields, Mapping):
         raise BadInput(f"fields is {show(fields)}: give a dict of field names and their kinds")
     for name, kind in (fields or {}).items():

@@ -7,7 +7,6 @@ that fails leaves nothing behind. No old way of learning is kept: an old state l
 from __future__ import annotations
 
 from ...stats.arrays import State
-from .auto import auto_from_format_1
 from .engine import engine_from_format_1
 
 
@@ -21,6 +20,8 @@ def migrated(head: State, version: int) -> State:
 def from_format_1(head: State) -> State:
     model = head["model"]
     if model["kind"] == "auto":
+        from .auto import auto_from_format_1
+
         model["learned"] = auto_from_format_1(model["learned"], model["settings"])
     if head["engine"] is not None:
         head["engine"] = engine_from_format_1(head["engine"])

@@ -6,6 +6,11 @@ so both compute the same bits.
 
 from __future__ import annotations
 
+import contextlib
+import math
+import mmap
+import operator
+import weakref
 from typing import Any
 
 import numpy as np
@@ -17,6 +22,10 @@ State = dict[str, Any]
 
 # Fading stops here, so that a weight never underflows to zero.
 FAINTEST = 1e-150
+
+LARGE = 2**21  # Bytes. Copying a smaller table takes about a millisecond at most.
+RESERVED = 2**30
+reservations: weakref.WeakValueDictionary[int, mmap.mmap] = weakref.WeakValueDictionary()
 
 
 def view(array: NDArray[Any]) -> memoryview[Any]:
@@ -32,17 +41,39 @@ def integers(*shape: int, dtype: DTypeLike = np.int32) -> memoryview[int]:
 
 
 def grown(old: memoryview[Any], *needed: int) -> memoryview[Any]:
-    """The same values with at least the needed room on the leading axes. New cells are zero."""
-    array = np.asarray(old)
-    shape = list(array.shape)
+    """The same values with at least the needed room on the leading axes. New cells are zero.
+
+    It takes the place of `old`, whose memory it may share.
+    """
+    before = old.shape or ()
+    if not any(map(operator.gt, needed, before)):
+        return old
+    array, shape = np.asarray(old), list(before)
     for axis, size in enumerate(needed):
         if size > shape[axis]:
             shape[axis] = max(size, shape[axis] + shape[axis] // 4 + 2)
-    if tuple(shape) == array.shape:
-        return old
+    size = math.prod(shape) * array.itemsize
+    if size >= LARGE and tuple(shape[1:]) == before[1:] and hasattr(mmap, "MAP_PRIVATE"):
+        with contextlib.suppress(OSError):  # Where addresses are rationed, it is copied.
+            return view(lengthened(array, shape, size))
     larger = np.zeros(shape, array.dtype)
     fill(larger.data, array)
     return view(larger)
+
+
+def lengthened(array: NDArray[Any], shape: list[int], size: int) -> NDArray[Any]:
+    """Further into a range of addresses that was set aside, so that no call waits for a copy.
+
+    A page of that range takes no memory until it is written to.
+    """
+    pages = reservations.get(array.ctypes.data)
+    if pages is not None and size <= len(pages):
+        return np.ndarray(shape, array.dtype, pages)
+    pages = mmap.mmap(-1, max(RESERVED, 4 * size), flags=mmap.MAP_PRIVATE)
+    longer = np.ndarray(shape, array.dtype, pages)
+    longer[: len(array)] = array
+    reservations[longer.ctypes.data] = pages
+    return longer
 
 
 def used(storage: memoryview[Any], *sizes: int) -> NDArray[Any]:

@@ -14,7 +14,7 @@ cdef class BernoulliCore(CountingCore):
     cdef LogSums log_sums
     cdef list tallies
     cdef double[::1] all_off, always_on, unmet, stale
-    cdef double threshold, background
+    cdef double background
     cdef bint is_tallied
 
     @cython.locals(tally=Tally)
@@ -26,10 +26,8 @@ cdef class BernoulliCore(CountingCore):
     cdef int add_absences(self) except -1
 
     cpdef open_columns(self, Table table)
-    cpdef add_zeros(self, Table table, weights)
+    cpdef close_columns(self, Table table, double[::1] zeros)
     cdef int read(self, x) except -1
-    cdef double single_count(self) noexcept
-    cdef double amount(self, double value) noexcept
     @cython.locals(all_stale=bint)
     cdef Py_ssize_t prepare(self) except -1
     cdef int add_evidence(self, Py_ssize_t start, Py_ssize_t stop) except -1

@@ -6,7 +6,6 @@ from typing import Any
 
 import cython
 import numpy as np
-from numpy.typing import NDArray
 
 from ..stats.arrays import State, floats, grown
 from ..stats.log_sums import LogSums
@@ -68,7 +67,6 @@ class BernoulliCore(CountingCore):
     """
 
     def __init__(self, settings: dict[str, Any]) -> None:
-        self.threshold = settings["true_threshold"]
         self.bag = BagReader()
         self.log_sums = LogSums()
         self.tallies: list[Tally] = []
@@ -83,19 +81,13 @@ class BernoulliCore(CountingCore):
     def read(self, x: Any) -> None:
         self.bag.read(x, self.vocabulary, self.counts, self.row)
 
-    def amount(self, value: float) -> float:
-        return 1.0 if value > self.threshold else 0.0
-
-    def single_count(self) -> float:
-        return inf
-
     def open_columns(self, table: Table) -> None:
         CountingCore.open_columns(self, table)
         # Past this size, tallying afresh is quicker than following each count.
         self.is_tallied &= table.array.nnz < 2 * self.counts.filled + table.width
 
-    def add_zeros(self, table: Table, weights: NDArray[np.float64]) -> None:
-        CountingCore.add_zeros(self, table, weights)
+    def close_columns(self, table: Table, zeros: memoryview[float]) -> None:
+        CountingCore.close_columns(self, table, zeros)
         if not self.is_tallied:
             self.retally()
 

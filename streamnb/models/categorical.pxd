@@ -7,14 +7,22 @@ from .batch.table cimport Table
 from .multinomial cimport MultinomialCore
 from .row cimport as_dict
 
+cdef int SMALL_CODES
+
 
 cdef class CategoricalCore(MultinomialCore):
     cdef unsigned long long[::1] seeds
     cdef Py_ssize_t seeded
 
     cdef int read(self, x) except -1
-    @cython.locals(slot=Py_ssize_t)
+    @cython.locals(slot=Py_ssize_t, code=Py_ssize_t, number=double, is_small=bint)
     cdef int read_row(self, Table table, Py_ssize_t i) except -1
+    @cython.final
+    @cython.locals(f=Py_ssize_t)
+    cdef Py_ssize_t field_of(self, Table table, Py_ssize_t column) except -2
+    @cython.final
+    @cython.locals(slot=Py_ssize_t)
+    cdef Py_ssize_t take_number(self, Table table, Py_ssize_t column, double number) except -2
     @cython.final
     cdef inline int take(self, Py_ssize_t f, name, value) except -1
     cdef int check_numbers(self, Table table) except -1

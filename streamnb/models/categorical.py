@@ -21,6 +21,8 @@ if not cython.compiled:
     from ..stats.vocabulary import spelled
     from .row import as_dict
 
+SMALL_CODES = 32
+
 
 class CategoricalNB(CountModel):
     """Naive Bayes for fields that each take one of a set of values.
@@ -67,22 +69,46 @@ class CategoricalCore(MultinomialCore):
             self.take(f, name, value)
 
     def read_row(self, table: Table, i: int) -> None:
-        self.row.clear()
+        self.start_row(table.width)
+        if not table.has_code_slots:
+            table.make_code_slots(SMALL_CODES)
+        row = self.row
         for column in range(table.width):
-            if table.slots[column] < 0:
-                table.slots[column] = self.fields.find(table.names[column])
-            f = table.slots[column]
             if table.has_objects and table.objects[column] is not None:
-                self.take(f, table.names[column], table.objects[column][i])
+                self.take(
+                    self.field_of(table, column), table.names[column], table.objects[column][i]
+                )
                 continue
-            number, slot = table.dense[i, column], -1
-            if f >= 0 and is_whole(number):  # A known code need not become an object.
-                code = cython.cast(cython.longlong, number)
-                slot = self.vocabulary.find(whole_key(code, self.seeds[f]))
-            if slot >= 0:
-                self.row.push(slot, 1.0)
+            number = table.dense[i, column]
+            code = cython.cast(cython.Py_ssize_t, number) if 0 <= number < SMALL_CODES else -1
+            is_small = code == number and code >= 0
+            if is_small and table.code_slots[column, code] > 0:
+                row.slots[row.size] = table.code_slots[column, code] - 1
+                row.values[row.size] = 1.0
+                row.size += 1
             else:
-                self.take(f, table.names[column], number)
+                slot = self.take_number(table, column, number)
+                if is_small:
+                    table.code_slots[column, code] = slot + 1
+
+    def field_of(self, table: Table, column: int) -> int:
+        f: int = table.slots[column]
+        if f < 0:
+            f = self.fields.find(table.names[column])
+            table.slots[column] = f
+        return f
+
+    def take_number(self, table: Table, column: int, number: float) -> int:
+        """Returns the slot of a known code, which need not become an object, or else -1."""
+        f, slot = self.field_of(table, column), -1
+        if f >= 0 and is_whole(number):
+            code = cython.cast(cython.longlong, number)
+            slot = self.vocabulary.find(whole_key(code, self.seeds[f]))
+        if slot >= 0:
+            self.row.push(slot, 1.0)
+        else:
+            self.take(f, table.names[column], number)
+        return slot
 
     def take(self, f: int, name: Any, value: Any) -> None:
         if type(value) is str or type(value) is int or not is_missing(value):

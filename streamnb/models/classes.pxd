@@ -15,6 +15,7 @@ cdef class Classes:
     cdef bint learned
     cdef double[::1] log_prior
 
+    @cython.locals(c=Py_ssize_t)
     cpdef Py_ssize_t find(self, label) except -2
     cpdef int update(self, Py_ssize_t c, double weight) except -1
     cpdef int remove(self, Py_ssize_t c, double weight) except -1

@@ -38,6 +38,10 @@ class Classes:
 
     def find(self, label: Any) -> int:
         """The class's index, or -1 for a label that is new."""
+        if self.count == 2:  # Quicker than hashing, with no branch on which of them it is.
+            c = (self.labels[0] is label) + 2 * (self.labels[1] is label) - 1
+            if c >= 0:
+                return c
         try:
             c = self.index.get(label, -1)
         except TypeError:

@@ -22,6 +22,7 @@ cdef class Core(Stepwise):
     cdef list labels(self)
     cdef int check_label(self, label) except -1
     cdef Py_ssize_t predict(self) except -2
+    @cython.locals(total=double, gap=double)
     cdef int normalise(self, Py_ssize_t best) except -1
     cdef dict named_probabilities(self)
     @cython.locals(c=Py_ssize_t)
@@ -40,11 +41,22 @@ cdef class Core(Stepwise):
     cdef int advance(self) except -1
     cdef double unit_at(self, long long clock) noexcept
 
-    @cython.locals(first=Py_ssize_t, size=Py_ssize_t, column=Py_ssize_t, slot=Py_ssize_t)
-    @cython.final
-    cdef int read_numbers(self, Table table, Py_ssize_t i) except -1
     cdef int read_row(self, Table table, Py_ssize_t i) except -1
-    cdef Py_ssize_t slot_of(self, name) except -2
+    @cython.final
+    @cython.locals(size=Py_ssize_t)
+    cdef int read_dense(self, Table table, Py_ssize_t i) except -1
+    @cython.final
+    @cython.locals(size=Py_ssize_t, entry=Py_ssize_t, column=Py_ssize_t)
+    cdef int read_sparse(self, Table table, Py_ssize_t i) except -1
+    @cython.final
+    cdef int start_row(self, Py_ssize_t size) except -1
+    @cython.final
+    cdef inline bint take_cell(
+        self, Table table, Py_ssize_t column, Py_ssize_t slot, double value, Py_ssize_t place
+    ) except -1
+    @cython.final
+    cdef Py_ssize_t look_up_column(self, Table table, Py_ssize_t column, double value) except -2
+    cdef Py_ssize_t slot_of(self, Table table, Py_ssize_t column) except -2
     cdef int check_numbers(self, Table table) except -1
     cdef int check_columns(self, Table table) except -1
     cdef Py_ssize_t prepare(self) except -1

@@ -55,6 +55,7 @@ class Core(Stepwise):
         self.normalise(best)
         return best
 
+    @cython.boundscheck(False)
     def normalise(self, best: int) -> None:
         total = 0.0
         for c in range(self.classes.count):
@@ -89,6 +90,7 @@ class Core(Stepwise):
                 self.scores[c] = self.classes.log_prior[c] if self.scores[c] == highest else -inf
         return self.top()
 
+    @cython.boundscheck(False)
     def score(self) -> None:
         for c in range(self.classes.count):
             self.scores[c] = self.classes.log_prior[c]
@@ -108,6 +110,7 @@ class Core(Stepwise):
             self.scores[c] = 0.0
         self.add_evidence(term, term + 1)
 
+    @cython.boundscheck(False)
     def top(self) -> int:
         best = 0
         for c in range(1, self.classes.count):
@@ -117,6 +120,7 @@ class Core(Stepwise):
                 best = c
         return best
 
+    @cython.boundscheck(False)
     def ties(self, c: int, other: int) -> bool:
         """Equal but for rounding, which differs with the order that a score was summed in."""
         gap = fabs(self.scores[c] - self.scores[other])
@@ -233,34 +237,55 @@ class Core(Stepwise):
         """For a model that takes each number as it is."""
         if table.has_objects:
             self.read(table.record(i))
+        elif table.sparse:
+            self.read_sparse(table, i)
+        elif 0 <= i < table.count:
+            self.read_dense(table, i)
         else:
-            self.read_numbers(table, i)
+            raise IndexError(i)
 
-    def read_numbers(self, table: Table, i: int) -> None:
-        row = self.row
-        row.clear()
-        first = table.starts[i] if table.sparse else 0
-        size = table.starts[i + 1] - first if table.sparse else table.width
-        while row.room < size:
-            row.grow()
-        taken = 0
-        for entry in range(first, first + size):
-            column = table.columns[entry] if table.sparse else entry
-            value = table.values[entry] if table.sparse else table.dense[i, column]
-            slot = table.slots[column]
-            if slot < 0 and value == value:
-                slot = table.slots[column] = self.slot_of(table.names[column])
-                if slot < 0:
-                    row.unknown.append((table.names[column], value))
-            if slot >= 0 and value == value:
-                row.slots[taken] = slot
-                row.values[taken] = value
-                taken += 1
-        row.size = taken
+    @cython.boundscheck(False)
+    def read_dense(self, table: Table, i: int) -> None:
+        self.start_row(table.width)
+        size = 0
+        for column in range(table.width):
+            size += self.take_cell(table, column, table.slots[column], table.dense[i, column], size)
+        self.row.size = size
 
-    def slot_of(self, name: Any) -> int:
+    def read_sparse(self, table: Table, i: int) -> None:
+        self.start_row(table.starts[i + 1] - table.starts[i])
+        size = 0
+        for entry in range(table.starts[i], table.starts[i + 1]):
+            column = table.columns[entry]
+            size += self.take_cell(table, column, table.slots[column], table.values[entry], size)
+        self.row.size = size
+
+    def start_row(self, size: int) -> None:
+        self.row.clear()
+        while self.row.room < size:
+            self.row.grow()
+
+    @cython.boundscheck(False)
+    def take_cell(self, table: Table, column: int, slot: int, value: float, place: int) -> bool:
+        """Put a cell at this place in the row. False if it is missing, or its column is new."""
+        if value != value:
+            return False
+        if slot < 0:
+            slot = self.look_up_column(table, column, value)
+        self.row.slots[place] = slot
+        self.row.values[place] = value
+        return slot >= 0
+
+    def look_up_column(self, table: Table, column: int, value: float) -> int:
+        slot = self.slot_of(table, column)
+        table.slots[column] = slot
+        if slot < 0:
+            self.row.unknown.append((table.names[column], value))
+        return slot
+
+    def slot_of(self, table: Table, column: int) -> int:
         """The slot of a batch's column, or -1."""
-        return self.fields.find(name)
+        return self.fields.find(table.names[column])
 
     def check_numbers(self, table: Table) -> None:
         table.check(self.row)

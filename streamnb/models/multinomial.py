@@ -72,7 +72,8 @@ class MultinomialCore(CountingCore):
             # A token that was only ever named with a count of 0 would rule out every class.
             if background > 0 or (self.smoothing.alpha > 0 and not self.smoothing.uses_background):
                 for c in range(self.classes.count):
-                    self.log_sums.add(c, self.estimate(c, background), times)
+                    self.log_sums.terms[c] = self.estimate(c, background)
+                self.log_sums.add_terms(self.classes.count, times)
 
     def select(self, group: int) -> None:
         self.group = group

@@ -47,12 +47,38 @@ class Row:
             self.unknown = []
 
     def read_numbers(self, x: Any, fields: Fields) -> None:
+        """Sorted. Each value goes straight to its field's place, since most rows have them all."""
         self.clear()
-        position = 0
-        for name, value in as_dict(x).items():
-            self.take(self.field_at(position, name, fields), name, value)
+        record = as_dict(x)
+        while self.room < fields.count:
+            self.grow()
+        position = size = 0
+        for name, value in record.items():
+            slot, number = self.field_at(position, name, fields), self.number(name, value)
             position += 1  # noqa: SIM113
+            if number == number and slot >= 0:
+                self.values[slot] = number
+                self.slots[size] = slot
+                size += 1
+            elif number == number:
+                self.unknown.append((name, number))
+        self.size = size
+        self.close_gaps(fields.count)
 
+    @cython.boundscheck(False)
+    def close_gaps(self, slot_count: int) -> None:
+        """Line the values up with their slots, in order."""
+        if self.size == slot_count:
+            for i in range(slot_count):
+                self.slots[i] = i
+        else:
+            for i in range(self.size):
+                self.spare_values[i] = self.values[self.slots[i]]
+            for i in range(self.size):
+                self.values[i] = self.spare_values[i]
+            self.sort(slot_count)
+
+    @cython.boundscheck(False)
     def field_at(self, position: int, name: Any, fields: Fields) -> int:
         """A field's index, with no lookup if the last record had this key in this position."""
         if position < len(self.recent_names) and self.recent_names[position] is name:
@@ -84,14 +110,6 @@ class Row:
             raise out_of_range(name, value, self.lowest)
         return number
 
-    def take(self, slot: int, name: Any, value: Any) -> None:
-        """Add a record's value, unless it is missing."""
-        number = self.number(name, value)
-        if number == number and slot >= 0:
-            self.push(slot, number)
-        elif number == number:
-            self.unknown.append((name, number))
-
     def push(self, slot: int, value: float) -> None:
         if self.size == self.room:
             self.grow()
@@ -106,6 +124,7 @@ class Row:
         self.spare_slots = integers(self.room)
         self.spare_values = floats(self.room)
 
+    @cython.boundscheck(False)
     def sort(self, slot_count: int) -> None:
         """Order by slot and add up repeats, so that sums ignore the order of a record's keys."""
         ordered = 1
@@ -138,6 +157,7 @@ class Row:
                 kept += 1
         self.size = kept
 
+    @cython.boundscheck(False)
     def insertion_sort(self) -> None:
         for i in range(1, self.size):
             slot, value = self.slots[i], self.values[i]
@@ -149,6 +169,7 @@ class Row:
             self.slots[j] = slot
             self.values[j] = value
 
+    @cython.boundscheck(False)
     def radix_sort(self, slot_count: int) -> None:
         shift = 0
         while (slot_count - 1) >> shift:
@@ -167,6 +188,7 @@ class Row:
                 self.starts[digit] += 1
             shift += 7
 
+    @cython.boundscheck(False)
     def add_up_repeats(self) -> None:
         kept = 0
         for i in range(self.size):
@@ -189,8 +211,6 @@ def as_dict(x: Any) -> dict[Any, Any]:
 
 
 def converted(name: Any, value: Any) -> float:
-    if type(value) is int and -1_000_000_000 < value < 1_000_000_000:
-        return float(value)
     if isinstance(value, (int, float)) or isinstance(value, OTHER_NUMBERS):  # noqa: SIM101
         try:
             return float(value)

@@ -19,6 +19,8 @@ cdef class Counts:
 
     cpdef int reserve(self, Py_ssize_t groups, Py_ssize_t classes) except -1
     cpdef Py_ssize_t open(self, Py_ssize_t group) except -1
+    cdef int open_many(self, Py_ssize_t count) except -1
+    cdef int reserve_idle(self) except -1
     cpdef int close(self, Py_ssize_t slot) except -1
     @cython.locals(first=Py_ssize_t, cell=Py_ssize_t)
     cpdef bint reopen(self, Py_ssize_t slot, Py_ssize_t group) except -1
@@ -29,7 +31,7 @@ cdef class Counts:
     cdef inline Py_ssize_t find(self, Py_ssize_t slot, Py_ssize_t c) except -2
     cdef int warm(self, int[::1] slots, Py_ssize_t size) except -1
     cpdef double get(self, Py_ssize_t slot, Py_ssize_t c) except -1
-    @cython.locals(first=Py_ssize_t, cell=Py_ssize_t)
+    @cython.locals(first=Py_ssize_t, size=Py_ssize_t, cell=Py_ssize_t)
     cpdef double gather(self, Py_ssize_t slot) except -1
     @cython.locals(pooled=double)
     cpdef double pooled_total(self, Py_ssize_t group) except -1

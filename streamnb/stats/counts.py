@@ -49,6 +49,15 @@ class Counts:
         self.slots += 1
         return self.slots - 1
 
+    def open_many(self, count: int) -> None:
+        """In group 0."""
+        self.slots += count
+        self.blocks = grown(self.blocks, self.slots)
+        self.kinds[0] += count
+
+    def reserve_idle(self) -> None:
+        self.idle = grown(self.idle, self.slots)
+
     def close(self, slot: int) -> None:
         """Forget a slot that holds nothing."""
         self.kinds[self.group_of(slot)] -= 1
@@ -93,11 +102,11 @@ class Counts:
 
     def gather(self, slot: int) -> float:
         """Put the slot's counts in `by_class`, and return their sum."""
-        for c in range(self.classes):
+        first, size = self.blocks[slot, FIRST], self.blocks[slot, SIZE]
+        for c in range(self.classes if size < self.classes else 0):
             self.by_class[c] = 0.0
         pooled = 0.0
-        first = self.blocks[slot, FIRST]
-        for cell in range(first, first + self.blocks[slot, SIZE]):
+        for cell in range(first, first + size):
             self.by_class[self.owners[cell]] = self.amounts[cell]
             pooled += self.amounts[cell]
         return pooled

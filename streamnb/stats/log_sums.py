@@ -14,11 +14,13 @@ class LogSums:
     def __init__(self) -> None:
         self.sums = floats(2)
         self.products = floats(2)
+        self.terms = floats(2)
 
     def start(self, classes: int) -> None:
         if classes > len(self.sums):
             self.sums = grown(self.sums, classes)
             self.products = grown(self.products, classes)
+            self.terms = grown(self.terms, classes)
         for c in range(classes):
             self.sums[c] = 0.0
             self.products[c] = 1.0
@@ -33,5 +35,10 @@ class LogSums:
         else:
             self.sums[c] += times * log(probability) if probability > 0 else -inf
 
+    def add_terms(self, classes: int, times: float) -> None:
+        """`add` for each class, of the probability that was put in `terms`."""
+        for c in range(classes):
+            self.add(c, self.terms[c], times)
+
     def total(self, c: int) -> float:
-        return self.sums[c] + log(self.products[c])
+        return self.sums[c] + (log(self.products[c]) if self.products[c] != 1 else 0.0)

@@ -23,6 +23,10 @@ cdef class Moments:
     ) noexcept
     cpdef int add(self, Py_ssize_t f, Py_ssize_t c, double weight, double mean, double m2) except -1
     cpdef double variance(self, Py_ssize_t f, Py_ssize_t c) except -1
+    @cython.locals(weight=double, variance=double)
+    cdef void find_precisions(
+        self, Py_ssize_t c, Py_ssize_t start, Py_ssize_t stop, double[:, ::1] found
+    ) noexcept
     @cython.locals(total=double, offset=double, m2=double)
     cpdef int pool(self, Py_ssize_t f) except -1
     @cython.locals(mean=double, sum_error=double, m2_error=double)

@@ -72,6 +72,14 @@ class Moments:
             return 0.0
         return beyond_rounding(self.m2[c, f] / self.weights[c, f], self.means[c, f])
 
+    @cython.boundscheck(False)
+    def find_precisions(self, c: int, start: int, stop: int, found: memoryview[float]) -> None:
+        """1 over each `variance`, or 0 where that is 0, into a table that is laid out like ours."""
+        for f in range(start, stop):
+            weight = self.weights[c, f] + 1e-300  # An empty cell has no weight.
+            variance = beyond_rounding(self.m2[c, f] / weight, self.means[c, f])
+            found[c, f] = 1 / variance if variance > 0 else 0.0
+
     def pool(self, f: int) -> None:
         """Set `pooled_mean` and `pooled_variance` to the field's, over all classes."""
         total = origin = offset = m2 = 0.0

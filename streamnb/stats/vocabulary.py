@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..errors import BadInput
-from .arrays import State, grown, integers, stored, used, view
+from .arrays import State, fill, grown, integers, stored, used
 from .keys import plain
 
 MASK = 0xFFFFFFFFFFFFFFFF
@@ -62,18 +62,61 @@ class Vocabulary:
 
     def open(self, key: int, name: bytes) -> int:
         """The next slot, for a key that has none."""
-        slot, end = self.count, self.name_ends[self.count]
-        if slot >= len(self.keys):
-            self.keys = grown(self.keys, slot + 1)
-        if slot + 1 >= len(self.name_ends):
-            self.name_ends = grown(self.name_ends, slot + 2)
-        if end + len(name) > len(self.letters):
-            self.letters = grown(self.letters, end + len(name))
+        slot = self.count
+        self.reserve(1, len(name))
         self.write(slot, key, name)
         self.count += 1
         if 2 * self.count > len(self.table):
             self.move_some()
         return slot
+
+    def reserve(self, slots: int, letters: int) -> None:
+        """Room for this many more."""
+        slots += self.count
+        letters += self.name_ends[self.count]
+        if slots > len(self.keys):
+            self.keys = grown(self.keys, slots)
+        if slots >= len(self.name_ends):
+            self.name_ends = grown(self.name_ends, slots + 1)
+        if letters > len(self.letters):
+            self.letters = grown(self.letters, letters)
+
+    def open_integers(self, first_key: int, slots: memoryview[int]) -> int:
+        """Find or open a slot for each of 0, 1, 2 and so on. Returns how many it opened."""
+        new = 0
+        for number in range(len(slots)):
+            slots[number] = self.find(first_key + number)
+            new += slots[number] < 0
+        if new > 0:
+            self.reserve(new, new * len(spelled(len(slots))))
+            if 2 * (self.count + new) > len(self.table):
+                self.rebuild_table(self.count + new)
+            for number in range(len(slots)):
+                if slots[number] < 0:
+                    slots[number] = self.count
+                    self.write_integer(self.count, first_key + number, number)
+                    self.count += 1
+        return new
+
+    def write_integer(self, slot: int, key: int, number: int) -> None:
+        """As it is `spelled`, with no object made on the way."""
+        start = self.name_ends[slot]
+        end, rest = start + 2, number // 10
+        while rest > 0:
+            end, rest = end + 1, rest // 10
+        self.letters[start] = 0xFF
+        for position in range(end - 1, start, -1):
+            self.letters[position] = ord("0") + number % 10
+            number //= 10
+        self.name_ends[slot + 1] = end
+        self.keys[slot] = key
+        self.place(slot, self.table, self.bits)
+
+    def rebuild_table(self, room: int) -> None:
+        self.bits, self.moved = max(4, int(2 * room).bit_length()), 0
+        self.table = self.larger = integers(2 ** int(self.bits))
+        for slot in range(self.count):
+            self.place(slot, self.table, self.bits)
 
     def close(self, slot: int) -> None:
         self.keys[slot] = 0
@@ -163,11 +206,11 @@ class Vocabulary:
         keys = stored(state, "keys", np.uint64, (count,), lowest=1)
         ends = np.cumsum(stored(state, "lengths", np.int32, (count,)), dtype=np.longlong)
         letters = stored(state, "letters", np.uint8, (int(ends[count - 1]) if count else 0,))
-        self.keys = view(np.append(keys.astype(np.ulonglong), np.zeros(1, np.ulonglong)))
-        self.name_ends = view(np.append(0, ends).astype(np.longlong))
-        self.letters = view(np.append(letters, np.uint8(0)))
-        self.bits = max(4, int(2 * count).bit_length())
-        self.table = self.larger = integers(2 ** int(self.bits))
+        self.reserve(count, len(letters))
+        fill(self.keys, keys)
+        fill(self.name_ends, np.append(0, ends))
+        fill(self.letters, letters)
+        self.rebuild_table(count)
         for slot in range(count):
             if self.find(self.keys[slot]) >= 0:
                 raise BadInput("the stored tokens repeat")

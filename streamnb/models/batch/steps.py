@@ -12,6 +12,7 @@ from ...errors import BadInput
 from ...stats.arrays import floats, integers, used
 from ..core import Core
 from ..counts.core import CountingCore
+from .column_sums import ColumnSums
 from .table import Table, in_row
 
 if not cython.compiled:
@@ -39,31 +40,59 @@ def learn_rows(
             core.check_columns(table)
         count = len(labels) if predicts else 0
         answers = floats(count + 1, classes or 1)
-        # A sparse row's zeros count too, so the first to be learned brings every column.
-        is_sparse, has_columns = table is not None and table.sparse, False
-        for i in range(len(labels)):
-            read_row(core, rows, i)
-            if predicts and core.predict() >= 0:
-                for c in range(core.classes.count):
-                    answers[i, c] = core.probabilities[c]
-            if is_sparse and not has_columns and weights[i] > 0:
-                cython.cast(CountingCore, core).open_columns(cython.cast(Table, rows))
-                has_columns = True
-                read_row(core, rows, i)
-            core.learn(labels[i], weights[i])
-        if has_columns:
-            stored = stored_weights(core, weights)
-            cython.cast(CountingCore, core).add_zeros(cython.cast(Table, rows), stored)
+        if table is None or not table.sparse or not np.any(weights):
+            learn_each(core, rows, labels, weights, answers, False)
+        else:
+            learn_sparse(cython.cast(CountingCore, core), table, labels, weights, answers)
         return list(core.classes.labels), used(answers, count, core.classes.count)
 
 
-def stored_weights(core: Core, weights: memoryview[float]) -> NDArray[np.float64]:
-    """Of the rows that were just learned."""
-    stored, clock = floats(len(weights)), core.clock
-    for i in reversed(range(len(weights))):
-        stored[i] = weights[i] * core.unit_at(clock)
-        clock -= weights[i] > 0
-    return np.asarray(stored)
+def learn_each(
+    core: Core,
+    rows: Rows,
+    labels: list[Any],
+    weights: memoryview[float],
+    answers: memoryview[float],
+    brings_columns: bool,
+) -> None:
+    """`answers` has one spare row, and no other if nothing is to be predicted."""
+    predicts = len(answers) > 1
+    for i in range(len(labels)):
+        read_row(core, rows, i)
+        if predicts and core.predict() >= 0:
+            for c in range(core.classes.count):
+                answers[i, c] = core.probabilities[c]
+        if brings_columns and weights[i] > 0:
+            cython.cast(CountingCore, core).open_columns(cython.cast(Table, rows))
+            brings_columns = False
+            read_row(core, rows, i)
+        core.learn(labels[i], weights[i])
+
+
+def learn_sparse(
+    core: CountingCore,
+    table: Table,
+    labels: list[Any],
+    weights: memoryview[float],
+    answers: memoryview[float],
+) -> None:
+    """As its dense rows would be, of which the first to be learned brings every column."""
+    # A discount that fades depends on when each count changed.
+    by_row = len(answers) > 1 or (core.keeps_discounts and core.half_life > 0)
+    if by_row:
+        learn_each(core, table, labels, weights, answers, True)
+        sums = ColumnSums(core, table, weights)
+        sums.skip_counts()
+    else:
+        core.open_columns(table)
+        core.row.clear()
+        classes = integers(len(labels), dtype=np.int16)
+        for i in range(len(labels)):
+            core.learn(labels[i], weights[i])
+            classes[i] = core.classes.find(labels[i])
+        sums = ColumnSums(core, table, weights)
+        sums.add_counts(np.asarray(classes))
+    sums.add_zeros()
 
 
 def score_rows(
@@ -111,24 +140,33 @@ def count_new_labels(core: Core, labels: list[Any], weights: memoryview[float]) 
     """Refuses a label or a weight that cannot be learned."""
     new: dict[Any, None] = {}
     i = 0
+    passed = passed_before = object()  # The last two labels that need no check.
     try:
         for i in range(len(labels)):
             if i == 0 or weights[i] != weights[i - 1]:
                 row_weight(weights[i])
-            if core.classes.find(labels[i]) < 0 and labels[i] not in new:
-                core.classes.check_new([*new, labels[i]])
-                if weights[i] > 0:
-                    new[labels[i]] = None
+            label = labels[i]
+            if (label is passed) | (label is passed_before):
+                continue
+            if core.classes.find(label) < 0 and label not in new:
+                core.classes.check_new([*new, label])
+                if weights[i] == 0:
+                    continue
+                new[label] = None
+            passed, passed_before = label, passed
     except BadInput as refusal:
         raise in_row(i, refusal) from None
     return len(new)
 
 
 def read_row(core: Core, rows: Rows, i: int) -> None:
-    try:
-        if isinstance(rows, Table):
-            core.read_row(rows, i)
-        else:
-            core.read(rows[i])
-    except BadInput as refusal:
-        raise in_row(i, refusal) from None
+    if isinstance(rows, Table) and not cython.cast(Table, rows).has_objects:
+        core.read_row(rows, i)  # It has passed `check_numbers`.
+    else:
+        try:
+            if isinstance(rows, Table):
+                core.read_row(rows, i)
+            else:
+                core.read(rows[i])
+        except BadInput as refusal:
+            raise in_row(i, refusal) from None

@@ -8,11 +8,15 @@ cdef class Table:
     cdef readonly object names, array
     cdef readonly list objects
     cdef readonly Py_ssize_t count, width
-    cdef readonly bint sparse, has_objects
+    cdef readonly bint sparse, has_objects, is_numbered
+    cdef bint has_code_slots
     cdef const double[:, :] dense
     cdef const double[::1] values
-    cdef const long long[::1] columns, starts
+    cdef const int[::1] columns
+    cdef const long long[::1] starts
     cdef int[::1] slots
+    cdef int[:, ::1] code_slots
 
+    cdef int make_code_slots(self, Py_ssize_t codes) except -1
     cpdef dict record(self, Py_ssize_t i)
     cdef int check(self, Row row) except -1

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from ...errors import BadInput
-from ...stats.arrays import view
+from ...stats.arrays import integers, view
 from ..row import Row
 
 
@@ -17,6 +17,7 @@ class Table:
 
     A column that holds other things than numbers has them as a list in `objects`, and its place in
     `array` is unused. `slots` holds the model's slot for each column, or -1 while none is known.
+    A model of categories keeps the slots of each column's small codes, plus one, in `code_slots`.
     """
 
     def __init__(self, array: Any, names: Sequence[Any], objects: list[Any] | None = None) -> None:
@@ -24,19 +25,24 @@ class Table:
         self.count: int = array.shape[0]
         self.width: int = array.shape[1]
         self.sparse = not isinstance(array, np.ndarray)
+        self.is_numbered = isinstance(names, range)
         self.names = names if self.sparse else list(names)
         self.objects: list[Any] = objects or ([] if self.sparse else [None] * self.width)
         self.has_objects = self.objects.count(None) < len(self.objects)
         self.slots = view(np.full(self.width, -1, np.int32))
+        self.has_code_slots = False
         if self.sparse:
             self.values = view(array.data.astype(np.float64, copy=False))
-            self.columns = view(array.indices.astype(np.longlong, copy=False))
+            self.columns = view(array.indices.astype(np.int32, copy=False))
             self.starts = view(array.indptr.astype(np.longlong, copy=False))
         else:
             self.dense = array.data
 
     def __len__(self) -> int:
         return self.count
+
+    def make_code_slots(self, codes: int) -> None:
+        self.code_slots, self.has_code_slots = integers(self.width or 1, codes), True
 
     def record(self, i: int) -> dict[Any, Any]:
         """A dense row as a dict, for the values that only a dict's reader takes."""

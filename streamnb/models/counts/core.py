@@ -6,10 +6,9 @@ from typing import Any
 
 import cython
 import numpy as np
-from numpy.typing import NDArray
 
 from ...errors import show
-from ...stats.arrays import State
+from ...stats.arrays import State, fill, integers, used
 from ...stats.counts import Counts
 from ...stats.informative import most_informative
 from ...stats.keys import distinct_names
@@ -19,7 +18,7 @@ from ..core import Core, never_learned
 from .smoothing import Smoothing
 
 if not cython.compiled:
-    from ...stats.hashing import key_of
+    from ...stats.hashing import key_of, whole_key
     from ...stats.vocabulary import spelled
     from ...stats.weights import remainder
 
@@ -35,6 +34,9 @@ class CountingCore(Core):
         Core.__init__(self, settings, signed)
         self.smoothing = Smoothing(settings["smoothing"], settings["alpha"])
         self.keeps_discounts = keeps_discounts and self.smoothing.discounts
+        self.is_binary = "true_threshold" in settings
+        self.threshold = settings.get("true_threshold", 0.0)
+        self.new_keys, self.order = integers(16, dtype=np.ulonglong), integers(16)
         self.vocabulary = Vocabulary()
         self.counts = Counts()
         self.discounts = Counts()
@@ -49,17 +51,18 @@ class CountingCore(Core):
 
     def amount(self, value: float) -> float:
         """What a value of the row adds to its count."""
+        if self.is_binary:
+            return 1.0 if value > self.threshold else 0.0
         return value
-
-    def single_count(self) -> float:
-        """A value whose amount is 1."""
-        return 1.0
 
     def group_count(self) -> int:
         return 1
 
-    def slot_of(self, name: Any) -> int:
-        return self.vocabulary.find(self.key_for(name))
+    def slot_of(self, table: Table, column: int) -> int:
+        key = whole_key(column, 0) if table.is_numbered else self.key_for(table.names[column])
+        if column < self.vocabulary.count and self.vocabulary.keys[column] == key:
+            return column  # As it is in a model that has only learned such batches.
+        return self.vocabulary.find(key)
 
     def read_row(self, table: Table, i: int) -> None:
         Core.read_row(self, table, i)
@@ -78,11 +81,27 @@ class CountingCore(Core):
     def admit(self, entries: list[tuple[Any, float]]) -> None:
         """Push new names onto the row, numbered by key so that their order leaves no trace."""
         self.row.is_current = False
-        keyed = [(self.key_for(entries[i][0]), i) for i in range(len(entries))]
-        keyed.sort()
-        for key, i in keyed:
+        count = len(entries)
+        if count > len(self.new_keys):
+            self.new_keys, self.order = integers(count, dtype=np.ulonglong), integers(count)
+        for i in range(count):
+            self.new_keys[i] = self.key_for(entries[i][0])
+        self.order_new_keys(count)
+        for place in range(count):
+            i = self.order[place]
             name, value = entries[i]
-            self.row.push(self.slot_for(key, name), value)
+            self.row.push(self.slot_for(self.new_keys[i], name), value)
+
+    def order_new_keys(self, count: int) -> None:
+        if count > 40:
+            fill(self.order, np.argsort(used(self.new_keys, count), kind="stable"))
+        else:  # For so few, counting is quicker than a call to numpy.
+            for i in range(count):
+                rank = 0
+                for other in range(count):
+                    rank += self.new_keys[other] < self.new_keys[i]
+                    rank += (self.new_keys[other] == self.new_keys[i]) & (other < i)
+                self.order[rank] = i
 
     def slot_for(self, key: int, name: Any) -> int:
         slot = self.vocabulary.find(key)
@@ -97,10 +116,14 @@ class CountingCore(Core):
             slot = self.row.slots[i]
             amount = self.amount(self.row.values[i]) * weight
             if amount > 0:
-                before = self.counts.update(slot, c, amount)
-                self.changed(slot, c, before, before + amount)
+                self.add(slot, c, amount)
             else:
                 self.counts.set_idle(slot, self.counts.idle_weight(slot) + weight)
+
+    def add(self, slot: int, c: int, amount: float) -> None:
+        before = self.counts.update(slot, c, amount)
+        if self.keeps_discounts or self.is_binary:
+            self.changed(slot, c, before, before + amount)
 
     def changed(self, slot: int, c: int, before: float, after: float) -> None:
         if self.keeps_discounts:
@@ -145,29 +168,30 @@ class CountingCore(Core):
             self.counts.close(slot)
 
     def check_columns(self, table: Table) -> None:
-        for name in () if isinstance(table.names, range) else table.names:
+        for name in () if table.is_numbered else table.names:
             self.key_for(name)
 
     def open_columns(self, table: Table) -> None:
         """Give each column of a sparse batch a slot, as its first dense row would."""
-        if isinstance(table.names, range):  # Already in the order of their keys.
-            for column in range(table.width):
-                table.slots[column] = self.slot_for(self.key_for(column), column)
+        if table.is_numbered:  # Already in the order of their keys.
+            self.row.is_current = False
+            opened = self.vocabulary.open_integers(whole_key(0, 0), table.slots)
+            self.counts.open_many(opened)
+            self.discounts.open_many(opened if self.keeps_discounts else 0)
         else:
             self.admit([(name, 0.0) for name in table.names])
             for column in range(table.width):
-                table.slots[column] = self.slot_of(table.names[column])
+                table.slots[column] = self.slot_of(table, column)
 
-    def add_zeros(self, table: Table, weights: NDArray[np.float64]) -> None:
-        """Count the zeros that a sparse batch left unsaid, given its rows' stored weights."""
-        of_entries = np.repeat(weights, np.diff(table.array.indptr))
-        said = np.bincount(table.array.indices, of_entries, table.width + 1).astype(np.float64).data
-        total = float(weights.sum())
+    def close_columns(self, table: Table, zeros: memoryview[float]) -> None:
+        """Finish a sparse batch, given the weight of each column's zeros that is yet to count."""
+        self.counts.reserve_idle()
         for column in range(table.width):
             slot = table.slots[column]
-            unsaid = max(remainder(total, said[column]), 0.0)
-            self.counts.set_idle(slot, self.counts.idle_weight(slot) + unsaid)
-            self.close_if_empty(slot)
+            if zeros[column] > 0:
+                self.counts.idle[slot] += zeros[column]
+            else:
+                self.close_if_empty(slot)
 
     def resize(self) -> None:
         Core.resize(self)

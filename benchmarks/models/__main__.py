@@ -6,6 +6,7 @@ import sys
 # By module, so that a section's processes do not load the peers of the others.
 SECTIONS = {
     "gaussian": "records",
+    "backtest": "records",
     "counts": "records",
     "default": "records",
     "batches": "batches",

@@ -13,6 +13,7 @@ from typing import Any
 import numpy as np
 
 from streamnb.models import MODELS
+from streamnb.stats.arrays import reservations
 
 from ..streams import Rows
 from ..tables import heading, row
@@ -31,7 +32,7 @@ def fitting(kind: str, rows: Rows) -> Rows:
 def filled(kind: str, words: list[str]) -> tuple[Any, float]:
     """A model in which both classes have met every word, and its bytes a word."""
     tracemalloc.start()
-    model = MODELS[kind]()
+    model, others = MODELS[kind](), set(reservations)
     for y in (0, 1):
         if kind == "categorical":
             model.learn_many([{"id": token} for token in words], [y] * len(words))
@@ -39,6 +40,9 @@ def filled(kind: str, words: list[str]) -> tuple[Any, float]:
             model.learn_one(words[first : first + 100], y)
     held = tracemalloc.get_traced_memory()[0]
     tracemalloc.stop()
+    # Large tables lie outside Python's allocator, and hold memory as far as they are written to.
+    for address in set(reservations) - others:
+        held += 8 * int(np.flatnonzero(np.frombuffer(reservations[address], np.int64, 2**23))[-1])
     return model, held / len(words)
 
 
@@ -81,19 +85,25 @@ def novel(kind: str, i: int) -> dict[str, Any]:
 
 
 def endless(kind: str, count: int) -> tuple[list[float], float]:
-    """The median, p99.9 and longest call in microseconds, and the process's peak megabytes."""
+    """The median, p99.9 and longest call in microseconds, and the process's peak megabytes.
+
+    The longest is the CPU time of 50 records, so that other programs' turns do not count.
+    """
     model, clock = MODELS[kind](), time.perf_counter_ns
-    times = np.zeros(min(count, 2_000_000), np.int32)
+    times, longest = np.zeros(min(count, 2_000_000), np.int32), 0
     gc.freeze()
-    for i in range(count):
-        x = novel(kind, i)
-        start = clock()
-        model.predict_proba_one(x)
-        model.learn_one(x, i % 2)
-        if i < len(times):
-            times[i] = clock() - start
+    for first in range(0, count, 50):
+        records = [(i, novel(kind, i)) for i in range(first, first + 50)]
+        began = time.thread_time_ns()
+        for i, x in records:
+            start = clock()
+            model.predict_proba_one(x)
+            model.learn_one(x, i % 2)
+            if i < len(times):
+                times[i] = clock() - start
+        longest = max(longest, time.thread_time_ns() - began)
     megabytes = peak_megabytes()
-    return (np.quantile(times, [0.5, 0.999, 1]) / 1e3).tolist(), megabytes
+    return [*(np.quantile(times, [0.5, 0.999]) / 1e3).tolist(), longest / 1e3], megabytes
 
 
 def peak_megabytes() -> float:
@@ -101,13 +111,13 @@ def peak_megabytes() -> float:
 
 
 def tails() -> None:
-    columns = "Records", "Median, µs", "p99.9 / median", "Longest, ms", "Process, MB"
-    heading("Records that keep bringing new words and ids", "Model", *columns)
-    for kind, count in [*[(kind, 1_000_000) for kind in MODELS], ("auto", 10_000_000)]:
+    columns = "Median, µs", "p99.9 / median", "Longest, ms", "Process, MB"
+    heading("10 million records that keep bringing new words and ids", "Model", *columns)
+    for kind in MODELS:
         with ProcessPoolExecutor(1, get_context("forkserver")) as pool:
-            (median, tail, longest), megabytes = pool.submit(endless, kind, count).result()
+            (median, tail, longest), megabytes = pool.submit(endless, kind, 10_000_000).result()
         cells = figure(median), ratio(tail, median), figure(longest / 1e3), f"{megabytes:.0f}"
-        row(MODELS[kind].__name__, f"{count:,}", *cells)
+        row(MODELS[kind].__name__, *cells)
 
 
 def scaling() -> None:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import functools
+import os
 import shutil
 import subprocess
 import sys
@@ -24,6 +26,13 @@ def jar() -> Path:
     return path
 
 
+@functools.cache
+def class_path() -> str:
+    timer = Path(__file__).with_name("MoaTimer.java")
+    subprocess.run(["javac", "-cp", jar(), "-d", CACHE, timer], check=True)
+    return f"{jar()}{os.pathsep}{CACHE}"
+
+
 def arff(rows: Rows) -> str:
     codes = {label: f"c{i}" for i, label in enumerate(dict.fromkeys(y for _, y in rows))}
     lines = ["@relation rows", *[f"@attribute f{f} numeric" for f in range(len(rows[0][0]))]]
@@ -39,5 +48,5 @@ def moa_microseconds(rows: Rows) -> float | None:
     with tempfile.TemporaryDirectory() as folder:
         data = Path(folder, "rows.arff")
         data.write_text(arff(rows))
-        command = ["java", "-cp", jar(), Path(__file__).with_name("MoaTimer.java"), data]
+        command = ["java", "-Xmx512m", "-cp", class_path(), "MoaTimer", data]
         return float(subprocess.check_output(command, text=True).split()[-2])

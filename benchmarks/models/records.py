@@ -4,16 +4,18 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+import numpy as np
 from river import feature_extraction, naive_bayes
 
 import streamnb
 
-from ..quality.peers import build, is_text
+from ..quality.corpus import is_text
 from ..streams import Rows, read_stream, stream_names
 from ..tables import heading, row
-from . import shapes
+from . import peers, shapes
 from .moa import moa_microseconds
-from .timing import figure, per_record, ratio
+from .reading import dict_reader
+from .timing import best_seconds, figure, per_record, ratio
 
 GRID = [(3, 2), (5, 2), (10, 2), (30, 2), (100, 2), (1000, 2)]
 GRID += [(20, 7), (5, 26), (30, 26), (100, 26), (10, 100), (1000, 100)]
@@ -36,14 +38,23 @@ def real(kind: str) -> Iterator[tuple[str, Rows]]:
 
 
 def gaussian() -> None:
-    columns = "streamnb", "With half_life", "river", "Ratio", "MOA", "Ratio"
+    columns = "streamnb", "With half_life", "river", "Ratio", "Reading the dict", "Slower by"
     heading("GaussianNB, µs a record", "Stream", *columns)
+    reader = dict_reader()
     for name, rows in [*generated_numbers(), *real("numbers")]:
         models = streamnb.GaussianNB(), streamnb.GaussianNB(half_life=1000)
-        ours, fading, river = per_record(rows, *models, naive_bayes.GaussianNB())
-        moa = moa_microseconds(rows)
-        beside_moa = (figure(moa), ratio(moa, ours)) if moa else ("no JDK", "")
-        row(name, figure(ours), figure(fading), figure(river), ratio(river, ours), *beside_moa)
+        ours, fading, river, reading = per_record(rows, *models, naive_bayes.GaussianNB(), reader)
+        beside = figure(river), ratio(river, ours), figure(reading), ratio(ours, reading)
+        row(name, figure(ours), figure(fading), *beside)
+
+
+def backtest() -> None:
+    heading("GaussianNB.predict_learn_many, µs a row", "Stream", "streamnb", "MOA", "Ratio")
+    for name, rows in [*generated_numbers(), *real("numbers")]:
+        X, y = np.array([list(x.values()) for x, _ in rows], float), [y for _, y in rows]
+        (best,) = best_seconds(lambda X=X, y=y: streamnb.GaussianNB().predict_learn_many(X, y))
+        ours, moa = 1e6 * best / len(rows), moa_microseconds(rows)
+        row(name, figure(ours), *((figure(moa), ratio(moa, ours)) if moa else ("no JDK", "")))
 
 
 def counts() -> None:
@@ -70,16 +81,13 @@ def counts() -> None:
 
 
 def default() -> None:
-    columns = "streamnb", "With half_life", "river's Naive Bayes", "Ratio", "Its forest", "Ratio"
+    columns = "streamnb", "With half_life", "river", "Ratio", "Vowpal Wabbit", "Ratio"
     heading("NaiveBayes, µs a record", "Stream", *columns)
     streams = [*generated_numbers(), *real("numbers"), *real("mixed"), *real("text")]
     streams += [(f"Texts of {n} words", shapes.texts(50_000, n, 2, 3000)) for n in (10, 300)]
     for name, rows in streams:
-        numeric = not any(isinstance(value, str) for value in rows[0][0].values())
-        models = [streamnb.NaiveBayes(), streamnb.NaiveBayes(half_life=1000)]
-        models.append(naive_bayes.GaussianNB() if numeric else build("textbook", rows))
-        if not is_text(rows) and len(rows[0][0]) < 1000:
-            models.append(build("forest", rows))
-        ours, fading, river, *trees = per_record(rows, *models)
-        beside_forest = (figure(trees[0]), ratio(trees[0], ours)) if trees else ("", "")
-        row(name, figure(ours), figure(fading), figure(river), ratio(river, ours), *beside_forest)
+        models = streamnb.NaiveBayes(), streamnb.NaiveBayes(half_life=1000)
+        theirs = peers.text_pipeline() if is_text(rows) else peers.random_forest(rows)
+        ours, fading, river, wabbit = per_record(rows, *models, theirs, peers.Wabbit(rows))
+        beside = figure(river), ratio(river, ours), figure(wabbit), ratio(wabbit, ours)
+        row(name, figure(ours), figure(fading), *beside)

@@ -259,6 +259,11 @@ class Engine:
         """Why late labels do not reach their events: "unread", "stalled" or "unjoined"."""
         return "unread" if self.life.has_unread_labels else self.life.watch.cause
 
+    @property
+    def withheld(self) -> int:
+        """How many events were not learned as the default, since their labels may be lost."""
+        return self.life.counts.withheld
+
     def await_unread_labels(self, are_unread: bool) -> None:
         """No event expires while the caller knows of labels that it cannot deliver. Not stored."""
         with self.lock:
@@ -321,6 +326,7 @@ class Engine:
                 cut=self.life.table.cut,
                 watch=self.life.watch.to_state(),
                 rule=RULE,
+                trains_from=self.life.trains_from,
             )
             return EngineState(self.model.to_state(), ledger, self.life.table.capture(), self.store)
 
@@ -357,7 +363,7 @@ def assembled(
     engine = Engine(from_state(model_state), state_dir=state_dir, **settings)
     engine.stored_rule = ledger.rule
     engine.life.watch = LabelWatch(ledger.watch)
-    engine.life.version = ledger.version
+    engine.life.version, engine.life.trains_from = ledger.version, ledger.trains_from
     engine.life.counts = Counts(ledger.counts)
     engine.life.clock.restore(ledger.clock)
     engine.life.metrics.restore(ledger.metrics)

@@ -124,9 +124,9 @@ class Learner:
         return self.takes_selection
 
     def read_waiting(self, features: Any, context: bytes | None) -> None:
+        """One that an earlier release predicted has no context, since nothing was known then."""
         self.steps.read(features)
-        if context is not None:
-            self.steps.recall(context, True)
+        self.steps.recall(context or b"", True)
 
     def forecast(self, outcome: Outcome) -> None:
         """Predict the row that was just read."""

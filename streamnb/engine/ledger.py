@@ -67,3 +67,6 @@ class Ledger(msgspec.Struct, frozen=True):
     cut: Finite
     watch: WatchState
     rule: Count  # the learning rule that led to this state
+    # Under a default label, older events are only counted. The reported ones of their days went to
+    # another model, before an upgrade or a rollback, so the rest would teach that there are none.
+    trains_from: Finite

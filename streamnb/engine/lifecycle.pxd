@@ -27,6 +27,7 @@ cdef class LifeCycle:
     cdef Counts counts
     cdef LabelWatch watch
     cdef bint has_unread_labels
+    cdef double trains_from
     cdef long long version, note
     cdef list observed
 
@@ -42,6 +43,7 @@ cdef class LifeCycle:
     @cython.locals(weight=double, forecast=Forecast)
     cdef void learn_stored(self, Event event, label)
     cdef void keep_order(self, double since)
+    cdef void catch_up(self, double moment)
     cdef double waiting_since(self) except? -1
     cdef void keep(self, Event event)
     @cython.locals(scored=Scored)

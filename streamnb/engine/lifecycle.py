@@ -45,6 +45,7 @@ class LifeCycle:
         self.counts = Counts({})
         self.watch = LabelWatch(WatchState())
         self.has_unread_labels = False
+        self.trains_from = 0.0
         self.version = self.note = 0
         self.observed: list[Scored] | None = None  # a list while someone observes
 
@@ -67,7 +68,7 @@ class LifeCycle:
             self.expire()
             if self.learner.steps.first_turn < inf:
                 has_default = self.default_label is not None
-                self.learner.steps.catch_up(self.waiting_since() if has_default else inf)
+                self.catch_up(self.waiting_since() if has_default else inf)
             if self.table.is_overfull():
                 self.counts.forgotten += self.table.forget_labelled()
                 self.counts.unsampled += self.table.thin()
@@ -193,8 +194,13 @@ class LifeCycle:
 
     def keep_order(self, since: float) -> None:
         """A label that overtakes the defaults of older events does not train ahead of them."""
-        if self.default_label is not None and self.waiting_since() < since:
+        if self.default_label is not None and since < self.trains_from:
+            self.learner.steps.defer(inf)
+        elif self.default_label is not None and self.waiting_since() < since:
             self.learner.steps.defer(since)
+
+    def catch_up(self, moment: float) -> None:
+        self.learner.steps.catch_up(moment, moment >= self.trains_from)
 
     def waiting_since(self) -> float:
         oldest = self.table.waiting.oldest()
@@ -265,7 +271,7 @@ class LifeCycle:
         return dropped
 
     def learn_default(self, event: Event) -> None:
-        self.learner.steps.catch_up(event.since)
+        self.catch_up(event.since)
         try:
             self.learner.refresh()
             label = self.learner.class_named(without_point(self.default_label or ""))

@@ -38,6 +38,7 @@ def rolled_back(live: EngineState, earlier: EngineState) -> Engine:
     )
     engine = Engine.restore(live._replace(model=earlier.model, ledger=ledger))
     table, now = engine.life.table, engine.life.clock.now
+    engine.life.trains_from = now
     learned, trusted = earlier.without_waiting(), Table(None, earlier.store)
     trusted.restore(0.0, [queue.segments for queue in learned.queues], learned.in_memory())
 

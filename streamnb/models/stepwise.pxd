@@ -22,7 +22,7 @@ cdef class Stepwise:
     cdef bytes context(self)
     cdef int observe(self) except -1
     cdef int defer(self, double moment) except -1
-    cdef int catch_up(self, double moment) except -1
+    cdef int catch_up(self, double moment, bint trains) except -1
     cdef void learn(self, y, double w)
     cdef void unlearn(self, y, double w, long long age)
 

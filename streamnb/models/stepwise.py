@@ -78,9 +78,12 @@ class Stepwise:
         """Add the event to its entities' history, unless learning it has done so."""
 
     def defer(self, moment: float) -> None:
-        """The label overtakes older events'. What depends on the order waits for `catch_up`."""
+        """The label overtakes older events'. What depends on the order waits for `catch_up`.
 
-    def catch_up(self, moment: float) -> None:
+        With an infinite moment, the record is only counted.
+        """
+
+    def catch_up(self, moment: float, trains: bool) -> None:
         """No event before this moment lacks its label. `first_turn` is the earliest that waits."""
 
     def learn(self, y: Any, w: float) -> None:

@@ -21,6 +21,8 @@ from ..options.formats import PATIENCE_SECONDS, Formats, format_options
 from ..terminal import inert
 from .changes import changeable_engine, commit_change
 
+FEW_EVENTS = 20  # that lack a field refuse it, since a refusal here costs nothing
+
 
 @click.command("configure")
 @app_options
@@ -64,6 +66,6 @@ def check_fields(cluster: Cluster, formats: Formats, fold: Fold, settings: Setti
     needed, way_on = ("--id", "--time"), "correct the option"
     cluster.ask(
         lambda client: FieldCheck(
-            client, sorted(topics), decoders, settings, named, needed, way_on
+            client, sorted(topics), decoders, settings, named, needed, way_on, FEW_EVENTS
         ).sample()
     )

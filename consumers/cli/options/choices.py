@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 
 from streamnb import Engine, snapshot
 from streamnb.engine import Settings, Store
-from streamnb.engine.handover import check_classes
+from streamnb.engine.handover import check_classes, classes_of
 from streamnb.engine.settings import changed
-from streamnb.errors import BadInput
+from streamnb.errors import BadInput, show
 
 from ...kafka.input.beginning import in_extra
 from ...kafka.state.journal import Progress
@@ -46,9 +46,10 @@ class Choices:
 
     def difference(self, engine: Engine, former: list[Settings]) -> str | None:
         """An option that `configure` has since overruled must not stop a restart."""
-        check_classes(
-            engine.model, named_classes(self.options) | {"--labels-mean": [self.labels_mean]}
-        )
+        named = named_classes(self.options) | {"--labels-mean": [self.labels_mean]}
+        unknown, known = check_classes(engine.model, named), classes_of(engine.model)
+        for name in unknown if len(known) > 1 else ():
+            log.warning("the model has no class %s yet, only %s", show(name), show(known))
         given = self.options.settings
         outdated = {
             name: value

@@ -49,8 +49,13 @@ class FieldCheck:
         named: Named,
         needed: Collection[str],
         way_on: str,
+        enough: int = ENOUGH,
     ) -> None:
-        """`needed` has the options whose field nearly every event should have."""
+        """`needed` has the options whose field nearly every event should have.
+
+        It takes `enough` events that lack one to stop.
+        """
+        self._enough = enough
         self._client, self._settings = client, settings
         self._decoders = {topic: decoders(topic) for topic in topics}
         self._named, self._needed, self._way_on = named, needed, way_on
@@ -79,7 +84,8 @@ class FieldCheck:
                 for partition, messages in read_range(reader, starts, ends):
                     self._note({partition: messages})
         if problem := self._problem():
-            raise Stopped(f"{problem}: {self._way_on}")
+            is_stored = "which --keep" not in problem
+            raise Stopped(f"{problem}: {self._way_on if is_stored else 'correct the option'}")
 
     def _note(self, polled: Polled) -> None:
         for partition, messages in polled.items():
@@ -107,7 +113,7 @@ class FieldCheck:
         others = [name for name in self._names if name not in self._named]
         for field, option in self._lacking.items():
             lack = self._lack(field)
-            if option in self._needed and len(self._seen) >= ENOUGH:
+            if option in self._needed and len(self._seen) >= self._enough:
                 return f"{lack}, which {option} needs. They have {show(others)}"
             # An option that was left out may find a feature by a like name, and no slip.
             is_default = field in (Settings().label, Settings().id)

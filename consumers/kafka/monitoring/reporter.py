@@ -26,6 +26,7 @@ class Reporter:
         self._config, self._status, self._clock = config, status, clock
         self._logged_at: dict[str, float] = {}
         self._future_times = 0  # as the present engine has counted them
+        self._withheld: int | None = None
 
     def enter(self, phase: str) -> None:
         if not self._status.problem:
@@ -82,6 +83,13 @@ class Reporter:
                 log.warning("%s%s", problem, ". Default labels are held back meanwhile" * is_held)
         elif self._logged_at.pop("broken labels", None) is not None:
             log.info("labels reach their events again")
+        withheld, self._withheld = self._withheld, engine.withheld
+        if withheld is not None and engine.withheld > withheld and self._may_log("withheld"):
+            log.warning(
+                "%d events so far were not learned, since their labels fell due in an outage and "
+                "did not turn up in time",
+                engine.withheld,
+            )
         new, self._future_times = engine.future_times - self._future_times, engine.future_times
         if new > 0:
             self._status.future_times += new

@@ -1,5 +1,5 @@
 cimport cython
-from libc.math cimport NAN as nan
+from libc.math cimport INFINITY as inf, NAN as nan
 
 from ..batch.table cimport Table
 from ..core cimport Core
@@ -26,7 +26,7 @@ cdef class AutoCore(Core):
     cdef int admit_unknown(self) except -1
     cdef int start(self) except -1
     @cython.locals(c=Py_ssize_t, weight=double)
-    cdef take_turn(self, turn)
+    cdef take_turn(self, turn, bint trains)
     cdef int wait_for_turn(self, Py_ssize_t c, double w) except -1
     cdef int derive(self) except -1
     cdef int look_up(self) except -1
@@ -41,7 +41,7 @@ cdef class AutoCore(Core):
     cdef int recall(self, bytes context, bint is_observed) except -1
     cdef bytes context(self)
     cdef int defer(self, double moment) except -1
-    cdef int catch_up(self, double moment) except -1
+    cdef int catch_up(self, double moment, bint trains) except -1
     cdef int observe(self) except -1
     cdef int check_numbers(self, Table table) except -1
     cdef int check_columns(self, Table table) except -1

@@ -22,7 +22,7 @@ from .term_counts import TermCounts
 from .turns import Turn, Turns, in_order
 
 if not cython.compiled:
-    from math import nan
+    from math import inf, nan
 
     from .record import AS_CATEGORY, BY_VALUE, IGNORED
 
@@ -74,12 +74,12 @@ class AutoCore(Core):
         self.history.derive(self.record)
         self.look_up()
 
-    def catch_up(self, moment: float) -> None:
+    def catch_up(self, moment: float, trains: bool) -> None:
         while self.first_turn <= moment and self.turns.count > 0:
-            self.take_turn(self.turns.take_first())
+            self.take_turn(self.turns.take_first(), trains)
             self.first_turn = self.turns.first_moment()
 
-    def take_turn(self, turn: Turn) -> None:
+    def take_turn(self, turn: Turn, trains: bool) -> None:
         """Train on the record as if it were new: with it out of the counts meanwhile."""
         c = self.classes.find(turn.label)
         weight = turn.weight * self.unit_at(min(turn.clock, self.clock))
@@ -93,7 +93,8 @@ class AutoCore(Core):
         for generation in holders:
             cython.cast(Generation, generation).unlearn(self.record, c, weight, self.unit)
         self.show_history(True)
-        self.train(c, turn.weight)
+        if trains:
+            self.train(c, turn.weight)
         self.admit_unknown()
         for generation in holders:
             cython.cast(Generation, generation).learn(self.record, c, weight, self.unit)
@@ -178,7 +179,7 @@ class AutoCore(Core):
         self.is_scored = False
         self.contest.learn(record, c, weight, self.unit)
         record.note_text()
-        if self.turn == self.turn:
+        if self.turn < inf:
             self.wait_for_turn(c, weight / self.unit)
         self.records += 1
         self.history.learn(record, c)

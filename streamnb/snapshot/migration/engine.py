@@ -12,4 +12,9 @@ def engine_from_format_1(ledger: State) -> State:
     settings = ledger["settings"]
     if settings["max_waiting"] == DEFAULT_MAX_WAITING:
         settings = settings | {"max_waiting": None}
-    return ledger | {"settings": settings, "rule": 1, "watch": {}}
+    return ledger | {
+        "settings": settings,
+        "rule": 1,
+        "trains_from": ledger["clock"][0],
+        "watch": {},
+    }

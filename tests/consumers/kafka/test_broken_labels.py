@@ -82,6 +82,7 @@ def test_defaults_are_held_while_reports_are_lost_and_resume_by_themselves(worke
     assert stats["counts"]["withheld"] == pytest.approx(600, rel=0.1)
     assert stats["classes"]["b"]["recent_recall"] > 0.7
     assert "labels reach their events again" in caplog.text
+    assert "were not learned, since their labels fell due in an outage" in caplog.text
 
 
 @pytest.mark.parametrize("workers", [1, 2])

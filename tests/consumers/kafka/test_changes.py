@@ -66,6 +66,21 @@ def test_a_change_that_cannot_be_right_changes_nothing(arguments, named):
     assert restore(rig.client, APP).engine.version == 5
 
 
+def test_an_id_that_the_few_events_lack_is_refused():
+    rig = Rig()
+    rig.feed(30)
+    rig.serve()
+    assert "has the field 'idd'" in run(rig, "configure", "--id", "idd", status=1)
+
+
+def test_a_restart_names_a_class_that_the_model_has_never_had(caplog):
+    rig = Rig()
+    rig.feed(10)
+    rig.serve()
+    rig.start(blueprint=choices(thresholds={"chargeback": 0.1})).step()
+    assert "no class 'chargeback' yet, only ['a', 'b']" in caplog.text
+
+
 def test_of_two_changes_that_clash_the_second_is_passed_over():
     rig = Rig()
     rig.serve()

@@ -2,8 +2,9 @@ PYTHON ?= python3
 BIN := .venv/bin
 COMPILED := $(shell find streamnb consumers -name '*.pxd')
 SOURCES := $(COMPILED) $(COMPILED:.pxd=.py) setup.py
-INTERPRETED := tests/models tests/stats tests/test_text.py tests/test_package.py \
-	tests/snapshot/test_stored.py
+# Those that learn long streams would take too long.
+INTERPRETED := tests/stats tests/test_text.py tests/test_package.py tests/snapshot/test_stored.py \
+	$(patsubst %,tests/models/test_%.py,against_peers count_models gaussian invariants kernels smoothing)
 
 .PHONY: help demo demo-kafka test chaos lint format bench bench-quality bench-kafka clean
 
@@ -34,13 +35,14 @@ format: .venv/dev ## Format the code, then check it
 	$(BIN)/ruff check --fix .
 	$(BIN)/mypy
 
-bench: .venv/dev ## Time the models, the engine and replay beside their peers
+bench: .venv/bench ## Time the models, the engine and replay beside their peers
 	$(BIN)/python -m benchmarks.models
 	$(BIN)/python -m benchmarks.engine
 	$(BIN)/python -m benchmarks.replay
+	$(BIN)/python -m benchmarks.predict
 	$(BIN)/python -m benchmarks.formats
 
-bench-quality: .venv/dev ## Accuracy, log loss and calibration beside river's
+bench-quality: .venv/bench ## Accuracy, log loss and calibration beside LightGBM and others
 	$(BIN)/python -m benchmarks.quality
 
 bench-kafka: .venv/dev ## Time the worker beside its peers, on a real broker
@@ -65,3 +67,7 @@ $(BIN)/pip:
 	$(BIN)/pip install --quiet --upgrade setuptools Cython
 	$(BIN)/pip install --quiet --no-build-isolation --editable '.[dev]'
 	@touch $@ .venv/installed
+
+.venv/bench: .venv/dev
+	$(BIN)/pip install --quiet --no-build-isolation --editable '.[bench]'
+	@touch $@

@@ -10,6 +10,7 @@ cdef Py_ssize_t MAX_RECORD_BYTES, longest_id, longest_label
 cpdef decode_record(data)
 
 @cython.final
+@cython.freelist(8)
 cdef class Record:
     cdef object given_id, time
     cdef str id, label

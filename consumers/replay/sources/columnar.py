@@ -17,7 +17,8 @@ from ..batch import Batch
 from .context import ReadContext, Unreadable
 from .names import check_label, check_unique
 
-CELLS_PER_BATCH = 50_000
+# Each column of a batch has a fixed cost, so a wide table needs many rows too.
+ROWS_PER_BATCH, CELLS_PER_BATCH = 4096, 500_000
 PER_SECOND = {"s": 1, "ms": 1e3, "us": 1e6, "ns": 1e9}
 LISTS = (pa.ListType, pa.LargeListType, pa.FixedSizeListType)
 
@@ -49,7 +50,7 @@ def batches_of(file: Any, form: str, name: str, reading: ReadContext) -> Iterato
     check_unique(names, name)
     check_label(names, name, reading)
     wanted = {s: n for s, n in zip(stored, names, strict=True) if n not in reading.settings.ignore}
-    size = max(CELLS_PER_BATCH // max(len(wanted), 1), 1)
+    size = max(min(ROWS_PER_BATCH, CELLS_PER_BATCH // max(len(wanted), 1)), 1)
     if form == "parquet":
         parts = source.iter_batches(size, columns=list(wanted), use_threads=False)
     else:

@@ -101,7 +101,7 @@ def test_lifting_the_limit_ends_the_sample_at_once():
 
 @pytest.mark.parametrize(("stored", "meant"), [(1_000_000, None), (999_999, 999_999)])
 def test_the_limit_that_format_1_stored_by_default_is_lifted(stored, meant):
-    ledger = engine_from_format_1({"settings": {"max_waiting": stored}})
+    ledger = engine_from_format_1({"settings": {"max_waiting": stored}, "clock": [0.0]})
     assert ledger["settings"] == {"max_waiting": meant}
 
 

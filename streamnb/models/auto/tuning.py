@@ -81,7 +81,7 @@ class Averaging(NamedTuple):
     decay: float
 
 
-# Unaveraged, the mean probability wanders by half. The few weights of the second mix step less.
+# Unaveraged, the mean probability wanders by half. The few weights of the second mix settle sooner.
 FIRST_MIX, SECOND_MIX = Averaging(2.0, 0.005), Averaging(3.0, 0.003)
 REMEMBERED_MISTAKES = 10_000.0  # The average never spans more, so it follows an endless stream.
 SETTLING_MISTAKES = 200.0  # Before these it spans less, as the weights are still on their way.
@@ -102,12 +102,12 @@ QUEUED_RECORDS = 512  # Of one class: enough to bridge the time between two batc
 QUEUED_NUMBERS = 2**21  # In all queues, 16 MB.
 
 # Trees
-TREES = 10  # Eight make 2% more errors. Sixteen gain little, and pass twice the time of none.
+TREES = 10  # Eight lose 1% more, twelve gain nothing sure, and each costs time in every record.
 TREE_FIELDS = 256  # The trees read the first fields only, so a record's cost has a bound.
 LEAVES = 1024  # Of a tree. Twice as many gain under 1%.
 LEAF_CELLS = 2**21  # Leaves times classes in all trees, 32 MB.
 DEPTH = 36  # A timestamp would otherwise grow one endless branch.
-CANDIDATES = 5  # Splits that a leaf tries. More make the trees too alike.
+CANDIDATES = 5  # Splits that a leaf tries. More cost time, and gain nothing.
 SPLIT_RECORDS = 5.0  # A leaf splits as soon as it has had these, if they are not of one class.
 ENOUGH_RECORDS = 32.0  # More add nothing to a candidate's moments but time.
 SPLIT_PULL = 0.2  # Records that draw a side's variance toward the leaf's, as one record has none.

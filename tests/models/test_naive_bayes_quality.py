@@ -247,3 +247,13 @@ def test_repeats_can_all_be_unlearned():
         m.core.term_counts.state()["counts"]["totals"] for m in (model, taught(NaiveBayes(), rows))
     ]
     assert totals[0] == pytest.approx(totals[1])
+
+
+@seeded
+def test_an_entity_that_is_found_in_a_sorted_file_favours_no_class(seed):
+    rng = random.Random(seed)
+    labels = [rng.random() < 0.3 for _ in range(3000)]
+    rows = [({"card": f"c{rng.randrange(300)}", "v": rng.gauss(3 * y, 1)}, y) for y in labels]
+    model = NaiveBayes()
+    assert score(model, rows, "sorted", seed).accuracy > 0.85
+    assert model.describe()["entities"] == ["card"]

@@ -19,7 +19,14 @@ from .part import Part
 from .record import Record
 from .stack import Stack
 from .term_counts import TermCounts
-from .tuning import DERIVED_CHANCE, DERIVED_WEIGHT, UNSEEN_CLASS, WEIGHT_MEMORY, Weighting
+from .tuning import (
+    DERIVED_CHANCE,
+    DERIVED_WEIGHT,
+    SORTED_RECORDS,
+    UNSEEN_CLASS,
+    WEIGHT_MEMORY,
+    Weighting,
+)
 from .views import VIEWS
 from .views.view import View
 
@@ -192,10 +199,14 @@ class Generation:
         return odds.shares
 
     def open_field(self, f: int, is_derived: bool) -> None:
-        """What the model derives by itself is often of no use, so it must earn its weight."""
+        """What the model derives by itself is often of no use, so it must earn its weight.
+
+        Far into a file sorted by class, it would only say that the later classes have it.
+        """
         self.field_counts.open(f)
         if is_derived:
-            self.stack.views_mixer.scale_down(f, DERIVED_WEIGHT)
+            is_sorted = self.interleaver.returned == 0 and self.interleaver.clock > SORTED_RECORDS
+            self.stack.views_mixer.scale_down(f, 0.0 if is_sorted else DERIVED_WEIGHT)
             self.stack.forest.relevance.discount(f, DERIVED_CHANCE)
 
     def forget_field(self, f: int) -> None:

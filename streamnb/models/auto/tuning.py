@@ -33,6 +33,7 @@ TEXT_WEIGHT = Weighting(0.03, 0.0, 0.01)
 DAMPED_TEXT_WEIGHT = Weighting(0.5, 0.0, 0.05)
 DERIVED_WEIGHT = 0.3  # Of those first weights, for a field that the model derives from others.
 DERIVED_CHANCE = 0.03  # And of its chance in the trees: there are dozens, and much alike.
+SORTED_RECORDS = 200  # With no class back after so many, the file is sorted. No entity is sooner.
 # Says nothing until it has proved useful, so a stored model predicts as before it had the view.
 UNPROVEN_WEIGHT = Weighting(0.0, -inf, 0.35)
 # Even classes say nothing of this weight. With no pull, it would keep what the first records did.

@@ -122,7 +122,7 @@ def children_cpu():
 
 def timed(command, clock=time.perf_counter):
     started = clock()
-    printed = subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout
+    printed = subprocess.run(command, capture_output=True, check=True).stdout
     return Run(clock() - started, json.loads(printed)["accuracy"])
 
 

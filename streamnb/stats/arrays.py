@@ -57,8 +57,8 @@ def grown(old: memoryview[Any], *needed: int) -> memoryview[Any]:
         with contextlib.suppress(OSError):  # Where addresses are rationed, it is copied.
             return view(lengthened(array, shape, size))
     larger = np.zeros(shape, array.dtype)
-    fill(larger.data, array)
-    return view(larger)
+    larger[tuple(map(slice, before))] = array
+    return larger.data
 
 
 def lengthened(array: NDArray[Any], shape: list[int], size: int) -> NDArray[Any]:

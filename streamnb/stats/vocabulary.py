@@ -163,14 +163,23 @@ class Vocabulary:
             table[position] = slot + 1
 
     def move_some(self) -> None:
-        """Fill the next table a few slots at a time, so that no one call waits for all of them."""
-        if self.moved == 0:
+        """Fill the next table a few slots at a time, so that no one call waits for all of them.
+
+        First its memory is touched, 2 MB a call, while `moved` counts up to 0. The system may clear
+        that much at each first touch, and a few slots would land in as many places.
+        """
+        if len(self.larger) == len(self.table):
             self.larger = integers(2 * len(self.table))
-        stop = min(self.moved + 16, self.count)
-        for slot in range(self.moved, stop):
-            self.place(slot, self.larger, self.bits + 1)
-        self.moved = stop
-        if stop == self.count:
+            self.moved = -(len(self.larger) >> 19)
+        if self.moved < 0:
+            self.moved += 1
+            self.larger[-self.moved << 19] = 0
+        else:
+            stop = min(self.moved + 16, self.count)
+            for slot in range(self.moved, stop):
+                self.place(slot, self.larger, self.bits + 1)
+            self.moved = stop
+        if self.moved == self.count:
             self.table = self.larger
             self.bits += 1
             self.moved = 0

@@ -7,6 +7,7 @@ import pytest
 
 from streamnb.stats import arrays
 from streamnb.stats.arrays import floats, grown, integers
+from streamnb.stats.vocabulary import Vocabulary
 
 ROWS = arrays.LARGE // 8
 reserves = pytest.mark.skipif(not hasattr(mmap, "MAP_PRIVATE"), reason="it is copied there")
@@ -52,3 +53,11 @@ def test_a_large_table_keeps_its_rows_when_it_widens():
     new = np.asarray(grown(old, ROWS, 3))
     assert (new[:, :2] == np.asarray(old)).all()
     assert not new[:, 2:].any()
+
+
+def test_a_vocabulary_finds_every_key_while_its_table_is_replaced():
+    vocabulary, keys = Vocabulary(), range(1, 150_000)
+    for key in keys:
+        vocabulary.open(key, b"")
+        assert vocabulary.find(key // 2 + 1) == key // 2
+    assert [vocabulary.find(key) + 1 for key in keys] == list(keys)

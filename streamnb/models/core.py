@@ -57,12 +57,15 @@ class Core(Stepwise):
 
     @cython.boundscheck(False)
     def normalise(self, best: int) -> None:
+        # Which class is best cannot be foreseen, so neither this nor `top` branches on it.
+        for other in range(self.classes.count - 1):
+            c = other + cython.cast(cython.Py_ssize_t, other >= best)
+            gap = 0.0 if self.ties(c, best) else self.scores[c] - self.scores[best]
+            self.probabilities[c] = exp(gap) if gap > -746 else 0.0
+        if best >= 0:
+            self.probabilities[best] = 1.0
         total = 0.0
         for c in range(self.classes.count):
-            gap = self.scores[c] - self.scores[best]
-            if c == best or self.ties(c, best):
-                gap = 0.0
-            self.probabilities[c] = 1.0 if gap == 0 else exp(gap) if gap > -746 else 0.0
             total += self.probabilities[c]
         for c in range(self.classes.count):
             self.probabilities[c] /= total
@@ -112,12 +115,14 @@ class Core(Stepwise):
 
     @cython.boundscheck(False)
     def top(self) -> int:
-        best = 0
+        best, highest = 0, self.scores[0]
         for c in range(1, self.classes.count):
             if self.ties(c, best):
                 best = c if self.classes.precedes(c, best) else best
-            elif self.scores[c] > self.scores[best]:
-                best = c
+                highest = self.scores[best]
+            else:
+                best = max(best, c * cython.cast(cython.Py_ssize_t, self.scores[c] > highest))
+                highest = max(highest, self.scores[c])
         return best
 
     @cython.boundscheck(False)

@@ -11,12 +11,12 @@ cdef double PER_TAU, STAND_IN
 cdef class Curves:
     cdef Moments moments
     cdef Row row
-    cdef Py_ssize_t fields, classes, borrowers
+    cdef Py_ssize_t fields, classes, borrowers, waiting
     cdef long long fits
     cdef double[:, ::1] centres, precisions, squared_peaks
     cdef short[:, ::1] has_spread
     cdef double[::1] log_peaks
-    cdef int[::1] stale, borrows
+    cdef int[::1] stale, queue, borrows
     cdef long long[::1] lent
 
     cdef int reserve(self) except -1
@@ -27,7 +27,7 @@ cdef class Curves:
     cdef void fit(self, Py_ssize_t c, Py_ssize_t start, Py_ssize_t stop) noexcept
     @cython.locals(pooled=double, precision=double, borrows=bint, had_field=bint)
     cdef int lend(self, Py_ssize_t f) except -1
-    @cython.locals(i=Py_ssize_t, f=Py_ssize_t)
+    @cython.locals(i=Py_ssize_t, f=Py_ssize_t, c=Py_ssize_t)
     cdef inline int refresh(self, Py_ssize_t start, Py_ssize_t stop) except -1
     @cython.locals(is_whole=bint, end=Py_ssize_t, offset=Py_ssize_t)
     cdef int add_log_densities(

@@ -23,7 +23,7 @@ STAND_IN = 0.01  # A class that shows no spread in a field gets this share of th
 class Curves:
     """log density = (log(squared peak) - precision (x - centre)²) / 2
 
-    All of it follows from `moments`. A `stale` class is fitted when it is next scored, and
+    All of it follows from `moments`. A `stale` class waits in `queue` until a row is scored.
     `log_peaks` holds its sum over all fields, or NaN. A field `borrows` if a class has no spread
     in it. Such curves depend on every class, so they hold only while `lent` equals `fits`.
 
@@ -32,13 +32,14 @@ class Curves:
 
     def __init__(self, moments: Moments, row: Row) -> None:
         self.moments, self.row = moments, row
-        self.fields = self.classes = self.borrowers = self.fits = 0
+        self.fields = self.classes = self.borrowers = self.fits = self.waiting = 0
         self.centres = floats(2, 1)
         self.precisions = floats(2, 1)
         self.squared_peaks = floats(2, 1)
         self.has_spread = integers(2, 1, dtype=np.int16)
         self.log_peaks = floats(2)
         self.stale = integers(2)
+        self.queue = integers(2)
         self.borrows = integers(1)
         self.lent = integers(1, dtype=np.longlong)
 
@@ -51,6 +52,7 @@ class Curves:
         self.has_spread = grown(self.has_spread, classes, fields)
         self.log_peaks = grown(self.log_peaks, classes)
         self.stale = grown(self.stale, classes)
+        self.queue = grown(self.queue, classes)
         self.borrows = grown(self.borrows, fields)
         self.lent = grown(self.lent, fields)
         self.fields, self.classes = fields, classes
@@ -59,13 +61,15 @@ class Curves:
 
     def outdate_all(self) -> None:
         self.reserve()
+        self.waiting = self.classes
         for c in range(self.classes):
-            self.stale[c] = True
+            self.stale[c], self.queue[c] = True, c
 
     def outdate(self, c: int) -> None:
         """The row went into this class, or came out."""
-        if self.row.size == self.fields:
-            self.stale[c] = True
+        if self.row.size == self.fields and not self.stale[c]:
+            self.stale[c], self.queue[self.waiting] = True, c
+            self.waiting += 1
         start = self.row.size if self.stale[c] else 0
         while start < self.row.size:
             stop = run_end(self.row.slots, start, self.row.size)
@@ -112,10 +116,13 @@ class Curves:
 
     @cython.boundscheck(False)
     def refresh(self, start: int, stop: int) -> None:
-        for c in range(self.classes):
-            if self.stale[c]:
-                self.stale[c] = False
-                self.fit(c, 0, self.fields)
+        while self.waiting > 0:
+            self.waiting -= 1
+            c = self.queue[self.waiting]
+            self.stale[c] = False
+            self.fit(c, 0, self.fields)
+            if self.borrowers == 0 and stop - start == self.fields:  # Saves a search for it.
+                self.log_peaks[c] = self.log_peak(c, start, stop)
         for i in range(start, stop if self.borrowers > 0 else start):
             f = self.row.slots[i]
             if self.borrows[f] and self.lent[f] != self.fits:

@@ -42,9 +42,34 @@ LONGEST_SKEW = 24 * 3600.0
 class Engine:
     """A deterministic state machine around a model. It has no clock of its own.
 
-    Waiting events that outgrow memory go to a temporary file in the folder `state_dir`. The other
-    keyword arguments are the fields of `Settings`. Threads may share an engine.
+    Threads may share an engine.
 
+    Parameters
+    ----------
+    model
+        Any of the six models, new or trained.
+    state_dir
+        The folder for waiting events that outgrow memory. By default, the temporary one.
+    label, id, time, weight
+        The fields that hold these. The model sees all others, but for those in `ignore`.
+    id_from_key
+        Take an event's id from the `key` of `process`.
+    classes
+        The only labels allowed.
+    label_wait
+        How long an event awaits its label: seconds, a timedelta, or such as "14d".
+    default_label
+        The class that an event is learned as when its wait ends.
+    max_waiting
+        The most events to keep. Past it, a sample waits.
+    thresholds
+        For a class, the probability at which it is predicted.
+    top, min_confidence, reasons
+        How many classes to publish, below what probability to predict none, and how many
+        reasons to give.
+
+    Examples
+    --------
     >>> from streamnb.models import GaussianNB
     >>> engine = Engine(GaussianNB())
     >>> for v, label in [(0, "a"), (2, "a"), (4, "b"), (6, "b")]:
@@ -78,8 +103,24 @@ class Engine:
     ) -> Outcome:
         """`assess`, then `apply` its entry. A record that cannot be used is rejected, not raised.
 
-        `time`, in seconds, stands in for a missing time field. `key` is the message's key.
-        `is_label` marks a record from a stream of labels, which carries no features.
+        Parameters
+        ----------
+        record
+            An event, with or without its label, or an id and a label alone.
+        time
+            In seconds. It stands in for a missing time field.
+        key
+            The message's key.
+        is_label
+            The record is from a stream of labels, and carries no features.
+
+        Examples
+        --------
+        >>> from streamnb import GaussianNB
+        >>> engine = Engine(GaussianNB())
+        >>> engine.model.learn_many([{"v": 0}, {"v": 2}, {"v": 4}, {"v": 6}], list("aabb"))
+        >>> engine.process({"id": 17, "v": 4}).prediction, engine.stats()["waiting"]
+        ('b', 1)
         """
         with self.lock:
             with self.learner.steps.lock:
@@ -93,14 +134,42 @@ class Engine:
     def assess(
         self, record: Any, time: float | None = None, key: Any = None, is_label: bool = False
     ) -> Outcome:
-        """Predict, and change nothing. The outcome's `entry` holds the change to be made."""
+        """Predict, and change nothing. The outcome's `entry` holds the change to be made.
+
+        Parameters
+        ----------
+        record, time, key, is_label
+            As for `process`.
+
+        Examples
+        --------
+        >>> from streamnb import GaussianNB
+        >>> engine = Engine(GaussianNB())
+        >>> engine.model.learn_many([{"v": 0}, {"v": 2}, {"v": 4}, {"v": 6}], list("aabb"))
+        >>> engine.assess({"id": 17, "v": 4}).prediction, engine.stats()["waiting"]
+        ('b', 0)
+        """
         with self.lock, self.learner.steps.lock:
             outcome = self.predict(record, time, key, is_label)
             self.learner.abstain(outcome)
         return outcome
 
     def predict_one(self, x: Any) -> str | None:
-        """The prediction of `assess`. Like the calls below, it raises BadInput for a bad record."""
+        """The prediction of `assess`. Like the calls below, it raises BadInput for a bad record.
+
+        Parameters
+        ----------
+        x
+            A record. Its label, id and other named fields are left out, as in `process`.
+
+        Examples
+        --------
+        >>> from streamnb import GaussianNB
+        >>> engine = Engine(GaussianNB())
+        >>> engine.model.learn_many([{"v": 0}, {"v": 2}, {"v": 4}, {"v": 6}], list("aabb"))
+        >>> engine.predict_one({"v": 4})
+        'b'
+        """
         return queries.outcome_of(self.assess, self.model, x).prediction
 
     def predict_proba_one(self, x: Any) -> dict[str, float]:
@@ -116,7 +185,23 @@ class Engine:
         return queries.probabilities(self.assess, self.model, X)
 
     def explain_one(self, x: Any, label: Any = None, versus: Any = None) -> Explanation:
-        """The model's explanation, by default of the class that the engine decides on."""
+        """The model's explanation, by default of the class that the engine decides on.
+
+        Parameters
+        ----------
+        x
+            A record.
+        label, versus
+            The class to explain, and the one to compare it with. By default, its closest rival.
+
+        Examples
+        --------
+        >>> from streamnb import GaussianNB
+        >>> engine = Engine(GaussianNB())
+        >>> engine.model.learn_many([{"v": 0}, {"v": 2}, {"v": 4}, {"v": 6}], list("aabb"))
+        >>> round(engine.explain_one({"v": 4}).shares["v"], 6)
+        4.0
+        """
         record = queries.record_in(self.model, x)
         with self.lock, self.learner.steps.lock:
             outcome = queries.predicted(self.predict(record, None, None, False))
@@ -136,7 +221,22 @@ class Engine:
         return self.model._repr_html_()
 
     def apply(self, entry: Entry) -> str | None:
-        """Make an entry's change. If the model refuses it, count that and return the reason."""
+        """Make an entry's change. If the model refuses it, count that and return the reason.
+
+        Parameters
+        ----------
+        entry
+            That of an outcome, from this engine or from another.
+
+        Examples
+        --------
+        >>> from streamnb import GaussianNB
+        >>> engine = Engine(GaussianNB())
+        >>> engine.model.learn_many([{"v": 0}, {"v": 2}, {"v": 4}, {"v": 6}], list("aabb"))
+        >>> engine.apply(engine.assess({"v": 9, "label": "c"}).entry)
+        >>> engine.model.classes_
+        ['a', 'b', 'c']
+        """
         record = Record.__new__(Record)
         record.time, record.id, record.label = entry.time, entry.id, entry.label
         record.weight, record.features = entry.weight, entry.features
@@ -297,7 +397,22 @@ class Engine:
             }
 
     def configure(self, **changes: Any) -> None:
-        """Change settings from the next record on."""
+        """Change settings from the next record on.
+
+        Parameters
+        ----------
+        changes
+            Any of the settings that an `Engine` takes.
+
+        Examples
+        --------
+        >>> from streamnb import GaussianNB
+        >>> engine = Engine(GaussianNB())
+        >>> engine.model.learn_many([{"v": 0}, {"v": 2}, {"v": 4}, {"v": 6}], list("aabb"))
+        >>> engine.configure(thresholds={"a": 0.01})
+        >>> engine.predict_one({"v": 4})
+        'a'
+        """
         with self.lock:
             settings = changed(self.settings, changes)
             if settings.thresholds != self.settings.thresholds:

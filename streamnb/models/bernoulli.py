@@ -30,6 +30,21 @@ ABSENT = "(absent tokens)"
 class BernoulliNB(TokenModel):
     """Naive Bayes for whether each token occurs: a value above `true_threshold` is on.
 
+    Parameters
+    ----------
+    alpha
+        The strength of smoothing. Each method has a default of its own.
+    true_threshold
+        A value above this counts as present.
+    smoothing
+        "laplace", "jelinek-mercer", "dirichlet" or "absolute".
+    priors
+        "learned", "uniform", or a dict of each class's probability.
+    half_life
+        A record counts half after this many more are learned.
+
+    Examples
+    --------
     >>> model = BernoulliNB()
     >>> model.learn_one({"red": 9}, "a")
     >>> model.learn_one({"blue": 1}, "b")

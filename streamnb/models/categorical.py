@@ -27,6 +27,19 @@ SMALL_CODES = 32
 class CategoricalNB(CountModel):
     """Naive Bayes for fields that each take one of a set of values.
 
+    Parameters
+    ----------
+    alpha
+        The strength of smoothing. Each method has a default of its own.
+    smoothing
+        "laplace", "jelinek-mercer", "dirichlet" or "absolute".
+    priors
+        "learned", "uniform", or a dict of each class's probability.
+    half_life
+        A record counts half after this many more are learned.
+
+    Examples
+    --------
     >>> model = CategoricalNB()
     >>> for sky, play in [("sunny", "yes"), ("sunny", "yes"), ("rainy", "no")]:
     ...     model.learn_one({"sky": sky}, play)

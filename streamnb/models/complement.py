@@ -16,6 +16,19 @@ if not cython.compiled:
 class ComplementNB(TokenModel):
     """`MultinomialNB` for classes of very different sizes. By default it has no prior term.
 
+    Parameters
+    ----------
+    alpha
+        The strength of smoothing. Each method has a default of its own.
+    smoothing
+        "laplace", "jelinek-mercer", "dirichlet" or "absolute".
+    priors
+        "learned", "uniform", or a dict of each class's probability.
+    half_life
+        A record counts half after this many more are learned.
+
+    Examples
+    --------
     >>> model = ComplementNB()
     >>> model.learn_one({"red": 9}, "a")
     >>> model.learn_one({"blue": 1}, "b")

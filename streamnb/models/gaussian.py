@@ -23,6 +23,15 @@ from .settings import Priors
 class GaussianNB(Model):
     """Naive Bayes for numbers: each field is normal within each class.
 
+    Parameters
+    ----------
+    priors
+        "learned", "uniform", or a dict of each class's probability.
+    half_life
+        A record counts half after this many more are learned.
+
+    Examples
+    --------
     >>> model = GaussianNB()
     >>> for size, label in [(0, "small"), (2, "small"), (4, "large"), (6, "large")]:
     ...     model.learn_one({"size": size}, label)

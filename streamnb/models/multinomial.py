@@ -16,6 +16,19 @@ from .settings import Priors
 class MultinomialNB(TokenModel):
     """Naive Bayes for how often each token occurs. It takes counts, lists of tokens or raw text.
 
+    Parameters
+    ----------
+    alpha
+        The strength of smoothing. Each method has a default of its own.
+    smoothing
+        "laplace", "jelinek-mercer", "dirichlet" or "absolute".
+    priors
+        "learned", "uniform", or a dict of each class's probability.
+    half_life
+        A record counts half after this many more are learned.
+
+    Examples
+    --------
     >>> model = MultinomialNB()
     >>> model.learn_one("Win cash now!", "spam")
     >>> model.learn_one({"lunch": 2, "now": 1}, "ham")

@@ -31,7 +31,24 @@ __all__ = [
 
 
 def save(subject: Model | Engine, path: str | os.PathLike[str]) -> None:
-    """Write a model or an engine. A crash leaves the old file or the new one, never a part."""
+    """Write a model or an engine. A crash leaves the old file or the new one, never a part.
+
+    Parameters
+    ----------
+    subject
+        A model, or an engine with its settings and waiting events.
+    path
+        The file, which is replaced.
+
+    Examples
+    --------
+    >>> import tempfile
+    >>> from streamnb import GaussianNB
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     save(GaussianNB(half_life=9), f"{folder}/model.snb")
+    ...     os.listdir(folder)
+    ['model.snb']
+    """
     with atomic_write(path) as file:
         write(subject, file)
 
@@ -39,7 +56,21 @@ def save(subject: Model | Engine, path: str | os.PathLike[str]) -> None:
 def load(path: str | os.PathLike[str], state_dir: StateDir = None) -> Model | Engine:
     """Read back what was saved. Raises SnapshotError unless the file is whole.
 
-    `state_dir` is as for an `Engine`.
+    Parameters
+    ----------
+    path
+        A file that this release or an earlier one saved.
+    state_dir
+        As for an `Engine`.
+
+    Examples
+    --------
+    >>> import tempfile
+    >>> from streamnb import GaussianNB
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     save(GaussianNB(half_life=9), f"{folder}/model.snb")
+    ...     load(f"{folder}/model.snb").half_life
+    9.0
     """
     store = store_in(state_dir)
     with open(path, "rb") as file:

@@ -22,15 +22,24 @@ class NaiveBayes(Model):
 
     It takes numbers, booleans, categories, text, lists of tags and nested objects as they come.
 
-    Args:
-        fields: A field's kind, where you know better: category, text, count, gaussian, entity or
-            ignored.
-        priors: "learned", "uniform", or a dict of each class's probability.
-        half_life: A record counts half after this many more. Drift is followed without it.
-        max_tokens: The most words and category values that are kept.
-        max_entities: The most customers, terminals and the like whose history is kept.
-        trees: How many small trees correct the naive sum. With 0, each field is judged alone.
+    Parameters
+    ----------
+    fields
+        A field's kind, where you know better: category, entity, text, count, gaussian or
+        ignored.
+    priors
+        "learned", "uniform", or a dict of each class's probability.
+    half_life
+        A record counts half after this many more are learned.
+    max_tokens
+        The most words and category values that are kept.
+    max_entities
+        The most customers, terminals and the like whose history is kept.
+    trees
+        How many small trees correct the naive sum. With 0, each field is judged alone.
 
+    Examples
+    --------
     >>> model = NaiveBayes()
     >>> model.learn_one({"amount": 980.5, "shop": {"land": "XX"}, "note": "gift cards"}, "fraud")
     >>> model.learn_one({"amount": 12.3, "shop": {"land": "FR"}, "note": "some bread"}, "fine")

@@ -165,15 +165,15 @@ class Vocabulary:
     def move_some(self) -> None:
         """Fill the next table a few slots at a time, so that no one call waits for all of them.
 
-        First its memory is touched, 2 MB a call, while `moved` counts up to 0. The system may clear
-        that much at each first touch, and a few slots would land in as many places.
+        First its memory is touched, 4 kB a call, while `moved` counts up to 0. The system may clear
+        2 MB at each first touch, and a few slots would land in as many places.
         """
         if len(self.larger) == len(self.table):
             self.larger = integers(2 * len(self.table))
-            self.moved = -(len(self.larger) >> 19)
+            self.moved = -(len(self.larger) >> 10)
         if self.moved < 0:
             self.moved += 1
-            self.larger[-self.moved << 19] = 0
+            self.larger[-self.moved << 10] = 0
         else:
             stop = min(self.moved + 16, self.count)
             for slot in range(self.moved, stop):

@@ -172,6 +172,17 @@ def test_a_burst_is_told_from_an_entitys_usual_pace(seed):
     assert average_precision_score([y for _, y in rows[3000:]], found) > 0.95
 
 
+@each_seed
+def test_blocks_of_one_class_do_not_teach_that_the_last_block_goes_on(seed):
+    rng = random.Random(seed)
+    labels = [rng.random() < 0.2 for _ in range(8500)]
+    rows = [({"card": f"c{rng.randrange(100)}", "v": rng.gauss(3 * y, 1)}, y) for y in labels]
+    blocks = [sorted(rows[n : n + 2000], key=lambda row: row[1]) for n in range(0, 8000, 2000)]
+    model = taught(NaiveBayes(), [row for block in blocks for row in block])
+    assert model.describe()["entities"] == ["card"]
+    assert np.mean([model.predict_one(x) == y for x, y in rows[8000:]]) > 0.9
+
+
 def test_unlearning_mends_an_entitys_history():
     rows, x = payments(3000), {"card": "7", "amount": 100}
     model, clean = declared(rows), declared(rows)

@@ -176,4 +176,5 @@ ONSET_KEEP, SPELL_KEEP = 0.5, 0.9  # Of its two memories of labels: for the star
 LABELS_HELD = 12  # Cover three quarters of the slow memory, in 48 bytes.
 FEW_CLASSES = 4  # Each gets its own two numbers. With more, the leading labels are categories.
 LABEL_PULL = 4.0  # Records that draw an entity's lasting rate toward everyone's.
+IMPROBABLE_RUN = 12.0  # Other labels that a run of one should have met. Chance: 1 in 160,000.
 PROMPT_EVENTS = 32  # While fewer await a label, hardly any is overtaken by one of its own entity.

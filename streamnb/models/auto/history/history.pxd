@@ -18,7 +18,7 @@ cdef enum:
 cdef enum:
     SERIAL, GAP, BURST, FIRST_NUMBER
 
-cdef double ONSET_KEEP, PROMPT_EVENTS, SPELL_KEEP, HABIT_EVENTS, FIRST_DATE
+cdef double IMPROBABLE_RUN, ONSET_KEEP, PROMPT_EVENTS, SPELL_KEEP, HABIT_EVENTS, FIRST_DATE
 
 
 @cython.final
@@ -30,7 +30,7 @@ cdef class History:
     cdef Context context
     cdef bytes recalled
     cdef double time, local_time
-    cdef long long unlabelled
+    cdef long long unlabelled, run_class, run_length
     cdef bint is_shown, is_derived, is_observed
     cdef double[:, :, ::1] typical
     cdef unsigned long long[::1] keys
@@ -45,6 +45,7 @@ cdef class History:
     cdef int derive(self, Record record) except -1
     cdef int locate(self, Record record) except -1
     cdef inline Py_ssize_t slot_of(self, Py_ssize_t e) except -2
+    cdef bint is_in_sorted_run(self) except -1
     cdef int forget_context(self) except -1
     cdef inline double now(self) noexcept
     @cython.locals(first=Py_ssize_t, place=Py_ssize_t)

@@ -11,11 +11,19 @@ from typing import Any
 import cython
 import numpy as np
 
+from ....errors import BadInput
 from ....stats.arrays import State, fill, floats, grown, integers, stored, used
 from ....stats.keys import sort_key
 from ...classes import Classes
 from ..record import Record
-from ..tuning import FEW_CLASSES, HABIT_EVENTS, ONSET_KEEP, PROMPT_EVENTS, SPELL_KEEP
+from ..tuning import (
+    FEW_CLASSES,
+    HABIT_EVENTS,
+    IMPROBABLE_RUN,
+    ONSET_KEEP,
+    PROMPT_EVENTS,
+    SPELL_KEEP,
+)
 from .calendar import Calendar
 from .context import Context, code_of
 from .entities import Entities
@@ -64,7 +72,7 @@ class History:
         self.typical = floats(1, 1, 2)
         self.keys = integers(1, dtype=np.ulonglong)
         self.context = Context([derived("hour")])
-        self.unlabelled = 0
+        self.unlabelled = self.run_class = self.run_length = 0
         self.is_shown = True
         self.recalled: bytes | None = None
         self.time = self.local_time = nan
@@ -128,7 +136,11 @@ class History:
                 self.context.put(IS_LATE, 1.0)
             for e in range(len(self.roles.entities)):
                 slot = self.slot_of(e)
-                if slot >= 0 and self.entities.links[slot, EVENTS] > 1:
+                if (
+                    slot >= 0
+                    and self.entities.links[slot, EVENTS] > 1
+                    and not self.is_in_sorted_run()
+                ):
                     self.describe_entity(record, e, slot)
         self.add_context(record)
 
@@ -171,6 +183,15 @@ class History:
                 context.put(place + 3 * i + 1, rate(entities, slot, c, SPELL_KEEP))
                 if context.values[IS_LATE] != MISSING:
                     context.put(place + 3 * i + 2, lasting_rate(entities, slot, c, self.classes))
+
+    def is_in_sorted_run(self) -> bool:
+        """In a file sorted by class, an entity's recent past only says which block this is."""
+        if self.run_length <= IMPROBABLE_RUN:
+            return False
+        weights = self.classes.weights
+        return (
+            self.run_length * (1 - weights.get(self.run_class) / weights.total()) > IMPROBABLE_RUN
+        )
 
     def add_context(self, record: Record) -> None:
         context = self.context
@@ -225,6 +246,9 @@ class History:
         if not self.is_observed:
             self.observe(record)
         self.unlabelled = max(self.unlabelled - 1, 0)
+        # Late labels may come in batches, and are kept in their events' order all the same.
+        is_run = c == self.run_class and self.unlabelled <= PROMPT_EVENTS
+        self.run_class, self.run_length = c, self.run_length + 1 if is_run else 1
         for e in range(len(self.roles.entities)):
             slot = self.slot_of(e)
             serial = self.context.values[FIRST_ENTITY + e * self.stride]
@@ -251,6 +275,7 @@ class History:
 
     def drop_class(self, c: int) -> None:
         self.entities.drop_class(c)
+        self.run_class = self.run_length = 0
         self.lay_out()
 
     def merge(self, other: History, classes: list[int]) -> None:
@@ -267,7 +292,7 @@ class History:
         return {
             "roles": self.roles.state(),
             "entities": self.entities.state(),
-            "unlabelled": np.array([self.unlabelled], np.int64),
+            "tallies": np.array([self.unlabelled, self.run_class, self.run_length], np.int64),
             "typical": used(self.typical, shape[0], shape[1]).copy(),
         }
 
@@ -276,5 +301,8 @@ class History:
         self.lay_out()
         self.entities.restore(state["entities"], self.classes.count)
         shape = len(self.roles.entities), len(self.roles.numbers), 2
-        self.unlabelled = stored(state, "unlabelled", np.int64, (1,), 0, 2**60).item()
+        tallies = stored(state, "tallies", np.int64, (3,), 0, 2**60).tolist()
+        self.unlabelled, self.run_class, self.run_length = tallies
+        if self.run_length and self.run_class >= self.classes.count:
+            raise BadInput("the stored run of labels is out of range")
         fill(self.typical, stored(state, "typical", np.float64, shape, 0, 1e120))

@@ -5,6 +5,7 @@ from libc.stdint cimport uint64_t
 @cython.final
 cdef class ValueSample:
     cdef dict values
+    cdef list heap
     cdef uint64_t highest, last
     cdef long long visits, due, resting
 

@@ -7,8 +7,10 @@ in the same small room for a hundred customers as for a hundred million.
 from __future__ import annotations
 
 import re
+from heapq import heappop, heappush
 from typing import Any
 
+import cython
 import numpy as np
 
 from ....errors import BadInput
@@ -37,6 +39,7 @@ class ValueSample:
 
     def __init__(self) -> None:
         self.values: dict[int, list[Any]] = {}
+        self.heap: list[int] = []  # of the keys, negated
         self.highest = HIGHEST_KEY
         self.last = self.visits = self.resting = 0
         self.due = SAMPLED_VALUES
@@ -56,9 +59,10 @@ class ValueSample:
             held[0] += 1
         else:
             self.values[key] = [1, number]
-            if len(self.values) > SAMPLED_VALUES:
-                del self.values[max(self.values)]
-                self.highest = max(self.values)
+            heappush(self.heap, -cython.cast(object, key))
+            if len(self.heap) > SAMPLED_VALUES:
+                del self.values[-heappop(self.heap)]
+                self.highest = -self.heap[0]
 
     def judge(self, name: Any) -> bool:
         self.due = self.visits + max(SAMPLED_VALUES, self.visits // 4)
@@ -94,6 +98,7 @@ class ValueSample:
         if highest == 0 or size > SAMPLED_VALUES:
             raise BadInput("the stored sample of values is out of range")
         self.values = {keys[i]: [visits[i], numbers[i]] for i in range(size)}
+        self.heap = sorted([-key for key in self.values])
         self.highest, self.last = highest, last
         times = stored(state, "times", np.int64, (3,), 0, 2**60).tolist()
         self.visits, self.due, self.resting = times

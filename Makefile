@@ -39,6 +39,7 @@ bench: .venv/bench ## Time the models, the engine and replay beside their peers
 	$(BIN)/python -m benchmarks.models
 	$(BIN)/python -m benchmarks.engine
 	$(BIN)/python -m benchmarks.replay
+	$(BIN)/python -m benchmarks.replay --river
 	$(BIN)/python -m benchmarks.predict
 	$(BIN)/python -m benchmarks.formats
 

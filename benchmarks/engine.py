@@ -194,12 +194,13 @@ def main():
         map(large_model, ["auto", "gaussian", "multinomial"]),
     )
     with tempfile.TemporaryDirectory() as cache:
-        sides = "streamnb", "numpy, river.base"
+        # The package alone loads nothing until a name is asked for.
+        sides = "streamnb; streamnb.NaiveBayes", "numpy, river.base"
         rounds = [[import_seconds(side, cache) for side in sides] for _ in range(9)]
     ours, base = (statistics.median(times) * 1e3 for times in zip(*rounds, strict=True))
     show(
         "ms to import",
-        ["`streamnb`", "`numpy, river.base`", "Slower by"],
+        ["`streamnb.NaiveBayes`", "`numpy, river.base`", "Slower by"],
         [[f"{ours:.0f}", f"{base:.0f}", f"{ours / base:.2f}x"]],
     )
 

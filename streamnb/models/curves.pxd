@@ -29,7 +29,7 @@ cdef class Curves:
     cdef int lend(self, Py_ssize_t f) except -1
     @cython.locals(i=Py_ssize_t, f=Py_ssize_t, c=Py_ssize_t)
     cdef inline int refresh(self, Py_ssize_t start, Py_ssize_t stop) except -1
-    @cython.locals(is_whole=bint, end=Py_ssize_t, offset=Py_ssize_t)
+    @cython.locals(is_whole=bint)
     cdef int add_log_densities(
         self, double[::1] scores, Py_ssize_t start, Py_ssize_t stop
     ) except -1
@@ -41,7 +41,7 @@ cdef class Curves:
         fours=Py_ssize_t, four=Py_ssize_t, i=Py_ssize_t,
     )
     cdef inline double squared_distance(
-        self, Py_ssize_t c, Py_ssize_t start, Py_ssize_t stop, Py_ssize_t offset
+        self, Py_ssize_t c, Py_ssize_t start, Py_ssize_t stop, bint is_whole
     ) noexcept
-    @cython.locals(gap=double)
-    cdef inline double squared_gap(self, Py_ssize_t c, Py_ssize_t i, Py_ssize_t offset) noexcept
+    @cython.locals(gap=double, f=Py_ssize_t)
+    cdef inline double squared_gap(self, Py_ssize_t c, Py_ssize_t i, bint is_whole) noexcept

@@ -67,7 +67,7 @@ class Curves:
 
     def outdate(self, c: int) -> None:
         """The row went into this class, or came out."""
-        if self.row.size == self.fields and not self.stale[c]:
+        if 2 * self.row.size >= self.fields and not self.stale[c]:
             self.stale[c], self.queue[self.waiting] = True, c
             self.waiting += 1
         start = self.row.size if self.stale[c] else 0
@@ -136,13 +136,11 @@ class Curves:
         for c in range(self.classes):
             if is_whole and self.log_peaks[c] != self.log_peaks[c]:
                 self.log_peaks[c] = self.log_peak(c, start, stop)
-            scores[c] += self.log_peaks[c] if is_whole else self.log_peak(c, start, stop)
-        while start < stop:
-            end = stop if is_whole else run_end(self.row.slots, start, stop)
-            offset = self.row.slots[start] - start
-            for c in range(self.classes):
-                scores[c] -= 0.5 * self.squared_distance(c, start, end, offset)
-            start = end
+            if is_whole:  # A constant in each call, so that each is compiled for its case.
+                scores[c] += self.log_peaks[c] - 0.5 * self.squared_distance(c, start, stop, True)
+            else:
+                distance = self.squared_distance(c, start, stop, False)
+                scores[c] += self.log_peak(c, start, stop) - 0.5 * distance
 
     @cython.boundscheck(False)
     def log_peak(self, c: int, start: int, stop: int) -> float:
@@ -169,22 +167,23 @@ class Curves:
     def squared_peak(self, c: int, i: int) -> float:
         return self.squared_peaks[c, self.row.slots[i]]
 
-    def squared_distance(self, c: int, start: int, stop: int, offset: int) -> float:
-        """Of values whose fields lie `offset` further on. Four sums side by side can vectorise."""
+    def squared_distance(self, c: int, start: int, stop: int, is_whole: bool) -> float:
+        """Four sums side by side, which vectorise if the row is whole."""
         first = second = third = fourth = 0.0
         fours = (stop - start) >> 2
         for four in range(fours):
             i = start + 4 * four
-            first += self.squared_gap(c, i, offset)
-            second += self.squared_gap(c, i + 1, offset)
-            third += self.squared_gap(c, i + 2, offset)
-            fourth += self.squared_gap(c, i + 3, offset)
+            first += self.squared_gap(c, i, is_whole)
+            second += self.squared_gap(c, i + 1, is_whole)
+            third += self.squared_gap(c, i + 2, is_whole)
+            fourth += self.squared_gap(c, i + 3, is_whole)
         total = (first + third) + (second + fourth)
         for i in range(start + 4 * fours, stop):
-            total += self.squared_gap(c, i, offset)
+            total += self.squared_gap(c, i, is_whole)
         return total
 
     @cython.boundscheck(False)
-    def squared_gap(self, c: int, i: int, offset: int) -> float:
-        gap = self.row.values[i] - self.centres[c, offset + i]
-        return self.precisions[c, offset + i] * gap * gap
+    def squared_gap(self, c: int, i: int, is_whole: bool) -> float:
+        f = i if is_whole else self.row.slots[i]
+        gap = self.row.values[i] - self.centres[c, f]
+        return self.precisions[c, f] * gap * gap

@@ -87,13 +87,13 @@ def novel(kind: str, i: int) -> dict[str, Any]:
 def endless(kind: str, count: int) -> tuple[list[float], float]:
     """The median, p99.9 and longest call in microseconds, and the process's peak megabytes.
 
-    The longest is the CPU time of 50 records, so that other programs' turns do not count.
+    The longest is the CPU time of two records, so that other programs' turns do not count.
     """
     model, clock = MODELS[kind](), time.perf_counter_ns
     times, longest = np.zeros(min(count, 2_000_000), np.int32), 0
     gc.freeze()
-    for first in range(0, count, 50):
-        records = [(i, novel(kind, i)) for i in range(first, first + 50)]
+    for first in range(0, count, 2):
+        records = [(i, novel(kind, i)) for i in range(first, first + 2)]
         began = time.thread_time_ns()
         for i, x in records:
             start = clock()

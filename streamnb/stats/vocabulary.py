@@ -169,7 +169,7 @@ class Vocabulary:
         2 MB at each first touch, and a few slots would land in as many places.
         """
         if len(self.larger) == len(self.table):
-            self.larger = integers(2 * len(self.table))
+            self.larger = grown(integers(1), 2 * len(self.table))  # Not in huge pages.
             self.moved = -(len(self.larger) >> 10)
         if self.moved < 0:
             self.moved += 1

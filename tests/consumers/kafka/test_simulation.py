@@ -66,6 +66,7 @@ def offsets_before_the_flush(patch):
 
     wrap(patch, FakeProducer, "flush", flush)
     wrap(patch, FakeProducer, "commit", lambda commit, self: (self.flush(), commit(self)))
+    patch.setattr(positions, "check_journal", lambda *_: None)  # which would make up for it
 
 
 def sends_are_not_checked(patch):
@@ -196,13 +197,13 @@ def the_journal_is_pruned_to_the_newest_snapshot(patch):
 
 
 RULES = [
-    pytest.param(offsets_before_the_flush, marks=pytest.mark.chaos),  # it takes many schedules
+    offsets_before_the_flush,
     sends_are_not_checked,
     the_generation_is_not_sent,
     open_transactions_are_not_awaited,
     the_journal_keeps_no_offsets,
     every_worker_learns_ahead_and_trusts_it,
-    pytest.param(other_batches_are_not_noticed, marks=pytest.mark.chaos),
+    pytest.param(other_batches_are_not_noticed, marks=pytest.mark.chaos),  # many schedules
     own_batches_are_learned_again,
     a_rebalance_keeps_the_records_in_hand,
     a_failed_commit_is_taken_as_aborted,

@@ -17,6 +17,7 @@ from ..named_member import Holder, NamedMember
 from ..tuning import ASK_SECONDS
 from .consumers import ConfluentMember, ConfluentReader
 from .producer import ConfluentProducer
+from .stranded import has_no_broker
 from .translation import as_listed, failure_of, translated
 
 log = logging.getLogger("librdkafka")
@@ -136,6 +137,8 @@ class ConfluentClient:
             for error in self._connection_errors:
                 if isinstance(refusal := failure_of(error), port.Refused) and self._is_final(error):
                     raise refusal from None
+            if self._has_logged_in and has_no_broker(self._admin):
+                self._admin_client = None
             if cut := [e.str() for e in self._connection_errors if e.name() in HANDSHAKES]:
                 raise port.Interrupted(f"{failure}, after {cut[-1]}") from None
             raise

@@ -12,7 +12,8 @@ from ... import port
 from ...port import Assignment, Committed, Message, Partition, Polled
 from ..batches import OPEN_SETTING, unopened
 from ..tuning import ASK_SECONDS
-from ..waiting import within
+from ..waiting import on_a_thread, within
+from .stranded import Contact
 from .translation import as_listed, failure_of, translated
 from .unopened import batch_at, is_unopened
 
@@ -39,6 +40,7 @@ class ConfluentReader:
         self._passed: dict[Partition, range] = {}  # the last batch that could not be opened
         self._starts: dict[Partition, int] = {}
         self._failure: port.KafkaFailure | None = None
+        self._contact = Contact()
 
     def read_from(self, offsets: Mapping[Partition, int]) -> None:
         self._starts, self._passed, self._failure = dict(offsets), {}, None
@@ -54,6 +56,10 @@ class ConfluentReader:
             # `consume` with a timeout would wait for a full batch.
             if not received and timeout and (first := self._consumer.poll(timeout)) is not None:
                 received = [first, *self._consumer.consume(limit - 1, 0)]
+        if received:
+            self._contact.renew()
+        elif (watched := self._topic()) and self._contact.is_lost(self._consumer, watched):
+            self._start_over()
         polled: Polled = {}
         stuck: dict[Partition, int] = {}
         topic = number = None
@@ -82,6 +88,20 @@ class ConfluentReader:
             except port.KafkaFailure as failure:
                 self._failure = failure
         return polled
+
+    def _topic(self) -> str | None:
+        return next((topic for topic, _ in self._starts), None)
+
+    def _start_over(self) -> None:
+        positions = {partition: self.position(partition) for partition in self._starts}
+        self._replace_consumer()
+        self.read_from(positions)
+
+    def _replace_consumer(self) -> None:
+        with translated():
+            stranded, self._consumer = self._consumer, ck.Consumer(self._config)
+        self._contact.renew()
+        on_a_thread(stranded.close)
 
     def _meet_unopened(self, partition: Partition, first: int, polled: Polled) -> None:
         raise port.Refused(self._stand_in(partition, self._batch_at(partition, first)).unopened)
@@ -119,9 +139,20 @@ class ConfluentMember(ConfluentReader):
     def __init__(self, config: dict[str, Any], topics: Sequence[str]) -> None:
         super().__init__(config, headers=True)
         self.assignment: Assignment | None = None
-        self._is_onlooker = not topics
+        self._topics = list(topics)
         if topics:
-            self._consumer.subscribe(list(topics), self._assigned, self._revoked, self._revoked)
+            self._subscribe()
+
+    def _subscribe(self) -> None:
+        self._consumer.subscribe(self._topics, self._assigned, self._revoked, self._revoked)
+
+    def _topic(self) -> str | None:
+        return next(iter(self._topics), None)
+
+    def _start_over(self) -> None:
+        self._replace_consumer()
+        self.assignment, self._starts, self._passed = None, {}, {}
+        self._subscribe()
 
     def _assigned(self, consumer: ck.Consumer, partitions: list[TopicPartition]) -> None:
         consumer.assign([])
@@ -129,7 +160,8 @@ class ConfluentMember(ConfluentReader):
         self.assignment = Assignment(owned, consumer.consumer_group_metadata())
 
     def _revoked(self, consumer: ck.Consumer, partitions: list[TopicPartition]) -> None:
-        self.assignment = None
+        if consumer is self._consumer:  # and not one that was replaced, as it closes
+            self.assignment = None
 
     def _meet_unopened(self, partition: Partition, first: int, polled: Polled) -> None:
         # A pause takes the client back to the last message, and so to a batch that was passed.
@@ -151,7 +183,7 @@ class ConfluentMember(ConfluentReader):
             with translated():
                 found = self._consumer.committed(as_listed(partitions), ASK_SECONDS)
         except port.Interrupted:
-            if self._is_onlooker:  # a refused group shows only as a timeout, and in a poll
+            if not self._topics:  # a refused group shows only as a timeout, and in a poll
                 self.poll(100, 0)
                 if isinstance(self._failure, port.Refused):
                     raise self._failure from None

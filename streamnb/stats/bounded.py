@@ -38,9 +38,12 @@ class BoundedCounts:
 
     def open(self, key: int, group: int, name: bytes, now: int) -> int:
         """A slot for a token that `find` does not know in this group."""
+        return self.give(self.vocabulary.find(key), key, group, name, now)
+
+    def give(self, slot: int, key: int, group: int, name: bytes, now: int) -> int:
+        """`open`, for a key that has this slot in another group, or -1 for none at all."""
         if len(name) != NAME_BYTES:
             name = (name + NO_NAME)[:NAME_BYTES]
-        slot = self.vocabulary.find(key)
         if slot < 0 and self.vocabulary.count < self.capacity:
             self.counts.open(group)
             slot = self.vocabulary.open(key, name)

@@ -35,8 +35,10 @@ cdef class Counts:
     cpdef double gather(self, Py_ssize_t slot) except -1
     @cython.locals(pooled=double)
     cpdef double pooled_total(self, Py_ssize_t group) except -1
-    cpdef double update(self, Py_ssize_t slot, Py_ssize_t c, double amount) except -1
-    cdef int update_all(self, int[::1] slots, Py_ssize_t size, Py_ssize_t c, double amount) except -1
+    cpdef inline double update(self, Py_ssize_t slot, Py_ssize_t c, double amount) except -1
+    cdef int update_all(
+        self, int[::1] slots, Py_ssize_t start, Py_ssize_t stop, Py_ssize_t c, double amount
+    ) except -1
     cpdef double remove(self, Py_ssize_t slot, Py_ssize_t c, double amount) except -1
     @cython.locals(first=Py_ssize_t, size=Py_ssize_t, cell=Py_ssize_t)
     cdef Py_ssize_t insert(self, Py_ssize_t slot, Py_ssize_t c) except -1

@@ -90,10 +90,10 @@ class Counts:
         return -1
 
     def warm(self, slots: memoryview[int], size: int) -> None:
-        """Touch these slots' cells, so that the waits for memory overlap. Below 0 is no slot."""
+        """Touch these slots' cells, so that the waits for memory overlap."""
         if self.slots > CACHED:
             for i in range(size):
-                first = self.blocks[max(slots[i], 0), FIRST]
+                first = self.blocks[slots[i], FIRST]
                 self.touched = self.touched ^ self.owners[first] ^ (self.amounts[first] > 0)
 
     def get(self, slot: int, c: int) -> float:
@@ -131,15 +131,15 @@ class Counts:
             cell = self.insert(slot, c)
         before = self.amounts[cell]
         self.amounts[cell] = before + amount
-        self.filled += before == 0 and amount > 0
+        self.filled += (before == 0) & (amount > 0)
         self.totals[self.blocks[slot, GROUP], c] += amount
         return before
 
-    def update_all(self, slots: memoryview[int], size: int, c: int, amount: float) -> None:
-        """Below 0 is no slot."""
-        for i in range(size):
-            if slots[i] >= 0:
-                self.update(slots[i], c, amount)
+    def update_all(
+        self, slots: memoryview[int], start: int, stop: int, c: int, amount: float
+    ) -> None:
+        for i in range(start, stop):
+            self.update(slots[i], c, amount)
 
     def remove(self, slot: int, c: int, amount: float) -> float:
         """Take away what the cell holds of `amount`. Returns the count as it was before."""

@@ -5,9 +5,12 @@ from __future__ import annotations
 import cython
 
 from .arrays import floats, grown
+from .counts import Counts
 
 if not cython.compiled:
     from math import inf, log
+
+    from .counts import FIRST, SIZE
 
 
 class LogSums:
@@ -39,6 +42,25 @@ class LogSums:
         """`add` for each class, of the probability that was put in `terms`."""
         for c in range(classes):
             self.add(c, self.terms[c], times)
+
+    def add_counts(
+        self,
+        counts: Counts,
+        slots: memoryview[int],
+        start: int,
+        stop: int,
+        gains: memoryview[float],
+    ) -> int:
+        """Add log(1 + count * gain) for each of the slots. Returns how many held any count."""
+        filled = 0
+        for i in range(start, stop):
+            first, is_filled = counts.blocks[slots[i], FIRST], False
+            for cell in range(first, first + counts.blocks[slots[i], SIZE]):
+                c = counts.owners[cell]
+                self.add(c, 1 + counts.amounts[cell] * gains[c], 1)
+                is_filled |= counts.amounts[cell] > 0
+            filled += is_filled
+        return filled
 
     def total(self, c: int) -> float:
         return self.sums[c] + (log(self.products[c]) if self.products[c] != 1 else 0.0)

@@ -6,9 +6,11 @@ from ...stats.hashing cimport mixed, whole_key
 from .evidence cimport Evidence
 from .record cimport Record
 from .term_counts cimport TermCounts
-from .terms cimport GROUPS, OF_CATEGORIES
+from .term_slots cimport TermSlots
+from .terms cimport GROUPS, OF_CATEGORIES, Terms
 
 cdef double CATEGORY_UNIT, SMALL_WHOLE
+cdef uint64_t CODE_MASK
 cdef Py_ssize_t HEADER, MOST_PAIRS, TREE_FIELDS
 
 
@@ -18,6 +20,10 @@ cdef class Hashes:
     cdef Py_ssize_t count
 
     cdef inline int add(self, uint64_t key) except -1
+    @cython.locals(count=Py_ssize_t)
+    cdef int add_known(
+        self, Terms terms, TermSlots found, Py_ssize_t start, Py_ssize_t stop
+    ) except -1
     cdef load(self, values)
 
 

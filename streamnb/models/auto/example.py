@@ -12,6 +12,8 @@ from ...stats.arrays import fill, floats, grown, integers, used
 from .evidence import Evidence
 from .record import Record
 from .term_counts import TermCounts
+from .term_slots import TermSlots
+from .terms import Terms
 from .tuning import MOST_PAIRS, SMALL_WHOLE, TREE_FIELDS
 
 if not cython.compiled:
@@ -22,6 +24,7 @@ if not cython.compiled:
 
 LARGEST_NUMBER = 1e100  # An input above it is a category.
 CATEGORY_UNIT = 2.0**340  # Past every number, and a power of two, so that codes stay apart.
+CODE_MASK = 2**48 - 1
 HEADER = 6
 
 
@@ -37,6 +40,15 @@ class Hashes:
             self.values = grown(self.values, 2 * self.count)
         self.values[self.count] = short_hash(key)
         self.count += 1
+
+    def add_known(self, terms: Terms, found: TermSlots, start: int, stop: int) -> None:
+        if self.count + stop - start > len(self.values):
+            self.values = grown(self.values, 2 * (self.count + stop - start))
+        count = self.count
+        for t in range(start, stop):
+            self.values[count] = short_hash(terms.keys[t])
+            count += found.slots[t] >= 0
+        self.count = count
 
     def load(self, values: Any) -> None:
         self.count = len(values)
@@ -87,20 +99,18 @@ class Example:
                     self.note_discrete(f, whole_key(whole, record.terms.seeds[GROUPS * f]))
         for i in range(record.counts.size):
             self.put(record.counts.slots[i], record.counts.values[i])
-        terms = record.terms
+        terms, found = record.terms, term_counts.found
         for run in range(terms.runs):
-            for t in range(terms.firsts[run], terms.firsts[run + 1]):
-                if term_counts.slots[t] < 0:
-                    continue
-                if terms.groups[run] % GROUPS != OF_CATEGORIES:
-                    self.tokens.add(terms.keys[t])
-                elif terms.stops[t] == 0 and terms.sources[run] is not None:
-                    continue  # A whole text.
-                elif term_counts.counts.pooled(term_counts.slots[t]) > once:
-                    f, code = terms.groups[run] // GROUPS, 1 + (terms.keys[t] & 0xFFFFFFFFFFFF)
-                    if f < TREE_FIELDS and not -SMALL_WHOLE < self.inputs[f] < SMALL_WHOLE:
-                        self.note_discrete(f, terms.keys[t])
-                    self.put(f, CATEGORY_UNIT * code)
+            t = terms.firsts[run]
+            if terms.groups[run] % GROUPS != OF_CATEGORIES:
+                self.tokens.add_known(terms, found, t, terms.firsts[run + 1])
+            elif found.slots[t] < 0 or (terms.stops[t] == 0 and terms.sources[run] is not None):
+                continue  # A new value, or a whole text.
+            elif term_counts.counts.pooled(found.slots[t]) > once:
+                f, code = terms.groups[run] // GROUPS, 1 + (terms.keys[t] & CODE_MASK)
+                if f < TREE_FIELDS and not -SMALL_WHOLE < self.inputs[f] < SMALL_WHOLE:
+                    self.note_discrete(f, terms.keys[t])
+                self.put(f, CATEGORY_UNIT * code)
 
     def note_discrete(self, f: int, key: int) -> None:
         if self.discrete_count <= MOST_PAIRS:

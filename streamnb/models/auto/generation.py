@@ -185,7 +185,7 @@ class Generation:
         for run in range(terms.runs if stack.token_term >= 0 else 0):
             f, kind = divmod(terms.groups[run], GROUPS)
             for t in range(terms.firsts[run], terms.firsts[run + 1]):
-                if kind != OF_CATEGORIES and self.term_counts.slots[t] >= 0:
+                if kind != OF_CATEGORIES and self.term_counts.found.slots[t] >= 0:
                     share = stack.token_share(short_hash(terms.keys[t]), chosen, rival)
                     if share != 0:
                         odds.credit((names[f], terms.name(run, t)), share)

@@ -8,26 +8,25 @@ import cython
 import numpy as np
 
 from ...errors import show
-from ...stats.arrays import State, floats, grown, integers, used
+from ...stats.arrays import State, floats, used
 from ...stats.bounded import NO_NAME, BoundedCounts
 from ..core import never_learned
 from .field_counts import FieldCounts
 from .part import Part
 from .record import Record
+from .term_slots import TermSlots
 from .terms import Terms
-from .tuning import FULL_REPEATS, STRANGE_WORDS
+from .tuning import FULL_REPEATS
 
 if not cython.compiled:
     from ...stats.counts import GROUP
     from ...stats.weights import remainder
+    from .term_slots import SKIPPED, UNKNOWN
     from .terms import GROUPS, OF_CATEGORIES, OF_PAIRS, OF_TRIPLES, OF_WORDS
-
-UNKNOWN, SKIPPED = -1, -2
-LARGE_SCRIPTS = 0x2E80  # From here on, as in Korean, no triple is known by chance.
 
 
 class TermCounts(Part):
-    """`slots` has each term's slot, or says that it is unknown, or skipped as a repeat or padding.
+    """After `look_up`, `found` has the slots of the record's terms.
 
     `shares` has, for each run, the share of a record's weight that it is counted with.
     """
@@ -38,47 +37,18 @@ class TermCounts(Part):
         self.field_counts = field_counts
         self.table = BoundedCounts(capacity)
         self.counts = self.table.counts
-        self.slots = integers(64)
-        self.stamps = integers(15, dtype=np.longlong)
-        self.stamp = 0
+        self.found = TermSlots(self.table)
         self.shares = floats(8)
 
     def reserve(self, fields: int, classes: int) -> None:
         self.counts.reserve(GROUPS * fields, classes)
 
     def look_up(self, record: Record) -> None:
-        terms = record.terms
-        if terms.count > len(self.slots):
-            self.slots = grown(self.slots, 2 * terms.count)
-        self.table.vocabulary.find_all(terms.keys, terms.count, self.slots)
-        self.counts.warm(self.slots, terms.count)
-        self.stamp += 1
-        for run in range(terms.runs):
-            if terms.groups[run] % GROUPS == OF_TRIPLES:
-                self.skip_padding(terms, run)
-            for t in range(terms.firsts[run], terms.firsts[run + 1]):
-                slot = self.slots[t]
-                if slot >= 0 and self.counts.blocks[slot, GROUP] != terms.groups[run]:
-                    self.slots[t] = UNKNOWN  # Left by a field that was dropped and came back.
-                elif slot >= 0 and self.is_repeat(slot):
-                    self.slots[t] = SKIPPED
-
-    def skip_padding(self, terms: Terms, run: int) -> None:
-        """Random letters hold known triples by chance. Where most words are unknown, theirs go."""
-        text: str = terms.sources[run]
-        word, stop = terms.firsts[run - 2], terms.firsts[run - 1]
-        excess = 0
-        for t in range(word, stop):
-            excess += 1 if self.slots[t] == UNKNOWN else -1
-        if excess > STRANGE_WORDS:
-            for t in range(terms.firsts[run], terms.firsts[run + 1]):
-                word += terms.starts[t] != terms.starts[word]
-                if self.slots[word] == UNKNOWN and ord(text[terms.starts[t]]) < LARGE_SCRIPTS:
-                    self.slots[t] = SKIPPED
+        self.found.look_up(record.terms)
 
     def whole(self, terms: Terms, triples: int) -> int:
         """The slot of a text as a category, whose run comes before its words, pairs and triples."""
-        return self.slots[terms.firsts[triples - 3]]
+        return self.found.slots[terms.firsts[triples - 3]]
 
     def discount_repeats(self, terms: Terms, c: int, weight: float, counted: float) -> bool:
         """The nth copy of a text counts its tokens 1 / n as much, or it would drown all others.
@@ -99,35 +69,26 @@ class TermCounts(Part):
                     self.shares[tokens] = FULL_REPEATS / max(nth, FULL_REPEATS)
         return discounted
 
-    def is_repeat(self, slot: int) -> bool:
-        if slot >= len(self.stamps):
-            self.stamps = grown(self.stamps, self.counts.slots)
-        repeat = self.stamps[slot] == self.stamp
-        self.stamps[slot] = self.stamp
-        return repeat
-
     def learn(self, record: Record, c: int, weight: float, unit: float) -> None:
         """Known terms go first, because making room for a new one may take any slot."""
-        terms, now = record.terms, self.field_counts.records
-        if self.discount_repeats(terms, c, weight, 0.0):
-            for run in range(terms.runs):
-                start, stop = terms.firsts[run], terms.firsts[run + 1]
-                share = self.shares[run]
-                self.counts.update_all(self.slots[start:stop], stop - start, c, weight * share)
-        else:
-            self.counts.update_all(self.slots, terms.count, c, weight)
+        terms, found = record.terms, self.found
+        self.discount_repeats(terms, c, weight, 0.0)
         for run in range(terms.runs):
+            start, stop = found.before[terms.firsts[run]], found.before[terms.firsts[run + 1]]
+            self.counts.update_all(found.known, start, stop, c, weight * self.shares[run])
+        for run in range(terms.runs if found.before[terms.count] < terms.count else 0):
             for t in range(terms.firsts[run], terms.firsts[run + 1]):
-                if (
-                    self.slots[t] == UNKNOWN
-                    and self.table.find(terms.keys[t], terms.groups[run]) < 0
-                ):
-                    name = NO_NAME
-                    if terms.groups[run] % GROUPS <= OF_WORDS:
-                        name = terms.name(run, t).encode("utf-8", "replace")
-                    slot = self.table.open(terms.keys[t], terms.groups[run], name, now)
-                    self.counts.update(slot, c, weight * self.shares[run])
+                if found.slots[t] == UNKNOWN:
+                    self.counts.update(self.open(terms, run, t), c, weight * self.shares[run])
         self.table.trim()
+
+    def open(self, terms: Terms, run: int, t: int) -> int:
+        key, group, name = terms.keys[t], terms.groups[run], NO_NAME
+        if group % GROUPS <= OF_WORDS:
+            name = terms.name(run, t).encode("utf-8", "replace")
+        if self.found.has_stale:
+            return self.table.open(key, group, name, self.field_counts.records)
+        return self.table.give(-1, key, group, name, self.field_counts.records)
 
     def check_learned(self, record: Record, c: int, weight: float) -> None:
         """Single words and whole numbers are not always counted, so they prove nothing."""
@@ -136,7 +97,7 @@ class TermCounts(Part):
             kind, source = terms.groups[run] % GROUPS, terms.sources[run]
             if (kind == OF_CATEGORIES and source) or (kind == OF_PAIRS and " " in source):
                 for t in range(terms.firsts[run], terms.firsts[run + 1]):
-                    slot = self.slots[t]
+                    slot = self.found.slots[t]
                     held = self.counts.get(slot, c) if slot >= 0 else 0.0
                     is_short = held == 0 if kind == OF_PAIRS else remainder(held, weight) < 0
                     if slot != SKIPPED and is_short:
@@ -147,8 +108,8 @@ class TermCounts(Part):
         self.discount_repeats(terms, c, weight, 1.0)
         for run in range(terms.runs):
             for t in range(terms.firsts[run], terms.firsts[run + 1]):
-                if self.slots[t] >= 0:
-                    self.counts.remove(self.slots[t], c, weight * self.shares[run])
+                if self.found.slots[t] >= 0:
+                    self.counts.remove(self.found.slots[t], c, weight * self.shares[run])
 
     def forget_field(self, f: int) -> None:
         """The field's tokens stay where they are, unused, until they give way."""

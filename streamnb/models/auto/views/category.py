@@ -34,7 +34,7 @@ class CategoryView(View):
             if terms.groups[run] % GROUPS != OF_CATEGORIES:
                 continue
             f = terms.groups[run] // GROUPS
-            slot = self.term_counts.slots[terms.firsts[run]]
+            slot = self.term_counts.found.slots[terms.firsts[run]]
             pooled = counts.gather(slot) if slot >= 0 else 0.0
             if says_something(pooled, self.field_counts.totals[f]):
                 term = evidence.open(f, self.channel, 0.0)

@@ -74,7 +74,7 @@ class NoveltyView(View):
         drop_column(self.repeated, c)
 
     def fade(self, factor: float) -> None:
-        np.asarray(self.repeated)[...] *= factor
+        fill(self.repeated, np.asarray(self.repeated) * factor)
 
     def merge(
         self, other: NoveltyView, fields: list[int], classes: list[int], factor: float, unit: float

@@ -1,7 +1,6 @@
 cimport cython
 from libc.math cimport sqrt
 
-from ....stats.counts cimport FIRST, SIZE
 from ....stats.log_sums cimport LogSums
 from ..evidence cimport Evidence
 from ..log_odds cimport LogOdds
@@ -20,7 +19,6 @@ cdef class TextView(View):
     @cython.final
     cdef int select(self, Py_ssize_t group, double unit) except -1
     @cython.final
-    @cython.locals(known=Py_ssize_t, first=Py_ssize_t, cell=Py_ssize_t, c=Py_ssize_t, seen=bint)
     cdef Py_ssize_t sum_tokens(self, Py_ssize_t start, Py_ssize_t stop) except -1
 
     @cython.locals(group=Py_ssize_t, channel=int)

@@ -20,7 +20,6 @@ from .view import View
 if not cython.compiled:
     from math import sqrt
 
-    from ....stats.counts import FIRST, SIZE
     from ..terms import GROUPS, OF_CATEGORIES, OF_TRIPLES, OF_WORDS
 
 KINDS = 3
@@ -73,20 +72,10 @@ class TextView(View):
 
     def sum_tokens(self, start: int, stop: int) -> int:
         """Fill `log_sums` with log likelihoods above the floor. Returns the number known."""
-        counts = self.term_counts.counts
+        counts, found = self.term_counts.counts, self.term_counts.found
         self.log_sums.start(counts.classes)
-        known = 0
-        for t in range(start, stop):
-            slot = self.term_counts.slots[t]
-            if slot >= 0:
-                first = counts.blocks[slot, FIRST]
-                seen = False
-                for cell in range(first, first + counts.blocks[slot, SIZE]):
-                    c = counts.owners[cell]
-                    self.log_sums.add(c, 1 + counts.amounts[cell] * self.gains[c], 1)
-                    seen |= counts.amounts[cell] > 0
-                known += seen
-        return known
+        start, stop = found.before[start], found.before[stop]
+        return self.log_sums.add_counts(counts, found.known, start, stop, self.gains)
 
     def explain(self, record: Record, odds: LogOdds, start: int, stop: int, unit: float) -> None:
         """By word. A word's share includes those of its letter triples."""

@@ -19,6 +19,6 @@ cdef class Flattener:
     cdef bint keep_odd
     cdef Py_ssize_t characters_left
 
-    cdef void add(self, name, value, int depth)
-    cdef void descend(self, prefix, items, int depth)
+    cdef int add(self, name, value, int depth) except -1
+    cdef int descend(self, prefix, items, int depth) except -1
     cdef void put(self, name, value)

@@ -7,8 +7,8 @@ cdef class Cursor:
     cdef bytes data
     cdef Py_ssize_t at, values_left
 
-    cdef void begin(self, bytes data)
-    cdef void count(self, Py_ssize_t values)
+    cdef int begin(self, bytes data) except -1
+    cdef int count(self, Py_ssize_t values) except -1
     @cython.locals(bits=cython.ulonglong, byte=cython.ulonglong, place=int)
     cdef unsigned long long varint(self)
     @cython.locals(bits=cython.ulonglong, half=cython.longlong)

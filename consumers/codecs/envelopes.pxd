@@ -17,7 +17,7 @@ cdef coded_parts(dict schema, int depth)
 cdef spelled_out(value, parts)
 cpdef from_column(value)
 @cython.locals(columns=dict)
-cdef void guess_codes(row)
+cdef int guess_codes(row) except -1
 cdef bint is_change(dict fields) except -1
 cdef flattened_row(dict fields, settings, labels)
 cdef changed_row(operation, before, after, settings, labels)

@@ -28,6 +28,8 @@ OPERATIONS = ("c", "r", "u", "d", "t", "m")
 ENVELOPE_FIELDS = frozenset(
     ["op", "before", "after", "source", "transaction", "ts_ms", "ts_us", "ts_ns"]
 )
+# A record with none of these fields is in no envelope, nor in kcat's.
+ENVELOPE_MARKS = frozenset(["op", "payload", "__deleted", "__op"])
 FLOAT = object()
 NOT_FINITE = ("NaN", "Infinity", "-Infinity")
 

@@ -29,4 +29,4 @@ cdef class MessageReader:
     @cython.locals(first=int, is_struct=bint)
     cpdef key(self, bytes data, headers=*)
 
-cdef void check_size(bytes data)
+cdef int check_size(bytes data) except -1

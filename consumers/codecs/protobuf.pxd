@@ -22,7 +22,7 @@ cdef class Census(Cursor):
     @cython.locals(tag=cython.ulonglong, wire_type=int, start=Py_ssize_t, stop=Py_ssize_t)
     cdef void message(self, descriptor, Py_ssize_t end, int depth)
 
-cdef void check_depth(int depth)
+cdef int check_depth(int depth) except -1
 
 @cython.final
 cdef class ProtobufReader(Cursor):

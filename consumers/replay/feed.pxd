@@ -19,4 +19,4 @@ cdef class Feed:
     @cython.locals(records=list, envelopes=list, outcome=Outcome)
     cpdef take(self, batch)
     @cython.locals(time=double)
-    cdef void note(self, Record event)
+    cdef int note(self, Record event) except -1

@@ -13,7 +13,7 @@ from streamnb.errors import StreamnbError, show
 from .batch import Batch, Process
 from .delay import Delay, DelayedLabels
 from .evaluation import Evaluation, Wanted
-from .evaluation.totals import CORRECT, LOSS, SCORED
+from .evaluation.sums import CORRECT, LOSS, SCORED
 from .feed import Feed
 from .predictions.writers import Writer
 from .rejects import MostlyRejected, Rejects

@@ -8,12 +8,18 @@ from typing import Any
 import cython
 import numpy as np
 
+from ..errors import BadInput
 from ..limits import MAX_FIELDS
 from ..models.batch.table import Table
 
-# What a cell holds. A record has no field for an empty cell, and None for a null.
-EMPTY, NONE, FLOAT, WHOLE, BOOLEAN, OTHER = range(6)
-LARGEST_WHOLE = 2**53  # A float holds every integer up to here.
+if not cython.compiled:
+    from ..flatten import scalar
+    from .times import looks_like_time, respelled_time
+
+    # What a cell holds. A record has no field for an empty cell, and None for a null.
+    EMPTY, NONE, FLOAT, WHOLE, OTHER = range(5)
+
+SMALLEST_WHOLE, LARGEST_WHOLE = -(2**53), 2**53  # A float holds every integer between.
 
 
 class Block:
@@ -34,14 +40,13 @@ class Block:
         self.kinds[index, column] = kind
 
     def put(self, index: int, column: int, value: Any) -> None:
-        """None leaves the cell empty."""
         if type(value) is float:
             self.put_number(index, column, value, FLOAT)
-        elif type(value) is bool:
-            self.put_number(index, column, value, BOOLEAN)
-        elif type(value) is int and abs(value) <= LARGEST_WHOLE:
-            self.put_number(index, column, value, WHOLE)
-        elif value is not None:
+        elif type(value) is int and SMALLEST_WHOLE <= value <= LARGEST_WHOLE:
+            self.put_number(index, column, cython.cast(cython.longlong, value), WHOLE)
+        elif value is None:
+            self.kinds[index, column] = NONE
+        else:
             if self.objects[column] is None:
                 self.objects[column] = [None] * self.count
             cython.cast(list, self.objects[column])[index] = value
@@ -50,11 +55,13 @@ class Block:
     def put_numbers(self, column: int, values: Any, is_null: Any) -> None:
         """A numpy array of floats, integers or booleans, and a mask of its nulls or None."""
         form = values.dtype.kind
-        if form in "iu" and max(int(values.max()), -int(values.min())) > LARGEST_WHOLE:
-            self.put_objects(column, values.tolist())
-        else:
+        if form == "f" or (
+            form in "iu" and max(int(values.max()), -int(values.min())) <= LARGEST_WHOLE
+        ):
             self.array[:, column] = values
-            np.asarray(self.kinds)[:, column] = {"f": FLOAT, "b": BOOLEAN}.get(form, WHOLE)
+            np.asarray(self.kinds)[:, column] = FLOAT if form == "f" else WHOLE
+        else:
+            self.put_objects(column, values.tolist())
         if is_null is not None:
             self.array[is_null, column] = np.nan
             np.asarray(self.kinds)[is_null, column] = NONE
@@ -70,9 +77,7 @@ class Block:
             return self.numbers[index, column]
         if kind == OTHER:
             return cython.cast(list, self.objects[column])[index]
-        if kind == WHOLE:
-            return cython.cast(cython.longlong, self.numbers[index, column])
-        return self.numbers[index, column] != 0 if kind == BOOLEAN else None
+        return cython.cast(cython.longlong, self.numbers[index, column]) if kind == WHOLE else None
 
     def row(self, index: int) -> BlockRow:
         row = BlockRow.__new__(BlockRow)
@@ -89,17 +94,44 @@ class Block:
 
 
 class Selection:
-    """The columns of a block that hold features."""
+    """The columns of a block that hold features, with each value as `flatten` would leave it.
+
+    `table` has them sorted by name, as a model numbers its fields. `places` gives their columns in
+    it, in the block's own order. A row `is_nested` if it needs more fields than it has columns.
+    """
 
     def __init__(self, block: Block, reserved: frozenset[Any]) -> None:
         source = cython.cast(Block, block)
         self.reserved = reserved
         names = [name for name in source.names if name not in reserved]
-        columns = np.array([source.places[name] for name in names], np.intp)
-        self.columns = columns.data
         self.blank = dict.fromkeys(names)  # A copy of this has its final size from the start.
-        self.table = Table(source.array.take(columns, axis=1), names)
         self.width = len(names) if source.width <= MAX_FIELDS else 0
+        self.is_nested = np.zeros(source.count, np.uint8).data
+        self.columns = np.array([source.places[name] for name in names], np.intp).data
+        in_order = sorted(names)
+        columns = [source.places[name] for name in in_order]
+        self.places = np.argsort(columns).data
+        objects = [self.flat_values(source, column) for column in columns]
+        self.table = Table(source.array.take(columns, axis=1), in_order, objects)
+
+    def flat_values(self, block: Block, column: int) -> list[Any] | None:
+        """None for a column of numbers alone."""
+        if block.objects[column] is None:
+            return None
+        values = []
+        for index in range(block.count):
+            value = block.value(index, column)
+            if type(value) is list or type(value) is dict:
+                self.is_nested[index] = True
+            elif type(value) is not str:
+                try:
+                    value = scalar(value, None)
+                except BadInput:
+                    self.is_nested[index] = True
+            if type(value) is str:
+                value = respelled_time(value) if looks_like_time(value) else value or None
+            values.append(value)
+        return values
 
 
 class BlockRow:
@@ -126,25 +158,32 @@ class BlockRow:
         return None if type(value) is str and not value else value
 
     def select_features(self, reserved: frozenset[Any]) -> bool:
-        """True if it has some, and all are numbers, so that there is nothing to flatten."""
-        block, has_number = self.block, False
-        selection = self.selection = block.without(reserved)
-        for position in range(selection.width):
-            column = selection.columns[position]
-            if block.kinds[self.index, column] == OTHER:
-                return False
-            has_number |= block.numbers[self.index, column] == block.numbers[self.index, column]
-        return has_number
+        """True if it has some, and none is nested."""
+        selection = self.selection = self.block.without(reserved)
+        for position in range(0 if selection.is_nested[self.index] else selection.width):
+            if self.feature(position) is not None:
+                return True
+        return False
+
+    def feature(self, position: int) -> Any:
+        """One of those that were selected, or None if it is missing."""
+        selection = self.selection
+        values = selection.table.objects[selection.places[position]]
+        if values is not None:
+            return cython.cast(list, values)[self.index]
+        column = selection.columns[position]
+        if self.block.numbers[self.index, column] != self.block.numbers[self.index, column]:
+            return None
+        return self.block.value(self.index, column)
 
     def features(self) -> dict[Any, Any]:
-        """Those that were selected, without the missing ones."""
-        block, features = self.block, self.selection.blank.copy()
+        features = self.selection.blank.copy()
         for position in range(self.selection.width):
-            column = self.selection.columns[position]
-            if block.numbers[self.index, column] == block.numbers[self.index, column]:
-                features[block.names[column]] = block.value(self.index, column)
+            name, value = self.block.names[self.selection.columns[position]], self.feature(position)
+            if value is None:
+                del features[name]
             else:
-                del features[block.names[column]]
+                features[name] = value
         return features
 
 

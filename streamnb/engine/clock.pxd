@@ -12,4 +12,4 @@ cdef class Clock:
 
     cdef list advance(self, double time, str id)
     cdef list jump(self)
-    cdef void move_to(self, double time)
+    cdef int move_to(self, double time) except -1

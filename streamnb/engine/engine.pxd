@@ -1,5 +1,6 @@
 cimport cython
 
+from ..models.stepwise cimport Stepwise
 from .counts cimport Counts
 from .waiting.event cimport Event
 from .learner cimport Learner
@@ -17,7 +18,7 @@ cdef class Engine:
     cdef public long long stored_rule
     cdef readonly long long future_times
     cdef double last_present
-    cdef cython.pymutex lock
+    cdef Stepwise steps
     cdef Parser parser
     cdef Learner learner
     cdef LifeCycle life
@@ -27,10 +28,10 @@ cdef class Engine:
     cpdef str apply(self, entry)
     @cython.locals(record=Record, outcome=Outcome)
     cdef Outcome predict(self, source, time, key, bint is_label)
-    cdef void bound_time(self, Record record)
+    cdef int bound_time(self, Record record) except -1
     cpdef credible_time(self, double time)
-    cdef void settle(self, Outcome outcome)
-    cdef void notify(self, list observed)
+    cdef int settle(self, Outcome outcome) except -1
+    cdef int notify(self, list observed) except -1
 
 @cython.locals(engine=Engine)
 cpdef Engine assembled(model_state, ledger, state_dir, segments, events)

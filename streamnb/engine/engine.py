@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-import threading
 from collections.abc import Callable, Iterable, Sequence
 from itertools import chain
 from typing import Any
@@ -14,6 +13,7 @@ import msgspec
 from ..errors import BadInput, show
 from ..models import Model, from_state
 from ..models.explanation import Explanation
+from ..models.model import state_of
 from . import queries
 from .counts import Counts
 from .entry import Entry
@@ -83,13 +83,12 @@ class Engine:
     def __init__(self, model: Model, *, state_dir: StateDir = None, **settings: Any) -> None:
         if not isinstance(model, Model):
             raise BadInput(f"an engine needs a streamnb model, got {show(model)}")
-        if not cython.compiled:
-            self.lock = threading.Lock()
         self.model = model
         self.settings = changed(Settings(), settings)
         self.parser = Parser(self.settings)
         self.reason_count = self.settings.reasons
         self.learner = Learner(model, self.settings)
+        self.steps = self.learner.steps  # Its lock guards the engine too.
         self.life = LifeCycle(self.learner, self.settings, store_in(state_dir))
         take_over(model)
         self.observer: Callable[[Scored], object] | None = None
@@ -122,10 +121,9 @@ class Engine:
         >>> engine.process({"id": 17, "v": 4}).prediction, engine.stats()["waiting"]
         ('b', 1)
         """
-        with self.lock:
-            with self.learner.steps.lock:
-                outcome = self.predict(record, time, key, is_label)
-                self.settle(outcome)
+        with self.steps.lock:
+            outcome = self.predict(record, time, key, is_label)
+            self.settle(outcome)
             self.learner.abstain(outcome)
             observed = self.life.observed
         self.notify(observed)
@@ -149,7 +147,7 @@ class Engine:
         >>> engine.assess({"id": 17, "v": 4}).prediction, engine.stats()["waiting"]
         ('b', 0)
         """
-        with self.lock, self.learner.steps.lock:
+        with self.steps.lock:
             outcome = self.predict(record, time, key, is_label)
             self.learner.abstain(outcome)
         return outcome
@@ -203,7 +201,7 @@ class Engine:
         4.0
         """
         record = queries.record_in(self.model, x)
-        with self.lock, self.learner.steps.lock:
+        with self.steps.lock:
             outcome = queries.predicted(self.predict(record, None, None, False))
             # From the record as it was just read, which includes its time.
             return self.learner.explanation(outcome.prediction if label is None else label, versus)
@@ -212,7 +210,7 @@ class Engine:
         self, features: Any, context: bytes | None, label: str, versus: str | None = None
     ) -> Explanation:
         """Of an `Outcome` or a `Scored`: by the model as it is, and the history as it was."""
-        with self.lock, self.learner.steps.lock:
+        with self.steps.lock:
             self.learner.refresh()
             self.learner.read_waiting(features, context)
             return self.learner.explanation(label, versus)
@@ -244,14 +242,13 @@ class Engine:
         forecast.adopt(entry.prediction, entry.classes, entry.scores)
         forecast.context, record.utc_offset = entry.context, 0.0
         reason = None
-        with self.lock:
+        with self.steps.lock:
             self.life.observed = None if self.observer is None else []
-            with self.learner.steps.lock:
-                try:
-                    self.life.fold(record, forecast, False)
-                except BadInput as error:
-                    self.life.counts.refused += 1
-                    reason = str(error)
+            try:
+                self.life.fold(record, forecast, False)
+            except BadInput as error:
+                self.life.counts.refused += 1
+                reason = str(error)
             observed = self.life.observed
         self.notify(observed)
         return reason
@@ -316,13 +313,13 @@ class Engine:
     @property
     def stream_time(self) -> float:
         """Seconds from an arbitrary start, as the records' times have moved it."""
-        with self.lock:
+        with self.steps.lock:
             return self.life.clock.now
 
     @property
     def waiting_since(self) -> float:
         """The stream time at which the oldest waiting event came, or infinity if none waits."""
-        with self.lock:
+        with self.steps.lock:
             return self.life.waiting_since()
 
     @property
@@ -349,7 +346,7 @@ class Engine:
     @property
     def latest_time(self) -> float:
         """The latest record time that was taken in, or minus infinity."""
-        with self.lock:
+        with self.steps.lock:
             times = [witness[0] for witness in self.life.clock.ahead]
             times.append(self.life.clock.latest if self.life.clock.started else -math.inf)
             return max(times)
@@ -366,26 +363,26 @@ class Engine:
 
     def await_unread_labels(self, are_unread: bool) -> None:
         """No event expires while the caller knows of labels that it cannot deliver. Not stored."""
-        with self.lock:
+        with self.steps.lock:
             self.life.has_unread_labels = are_unread
 
     def count_change(self) -> None:
         """Give a version of its own to a change that was no entry."""
-        with self.lock:
+        with self.steps.lock:
             self.life.version += 1
 
     def keeps(self, id: str) -> bool:
         """Whether an event with this id is held, for its label or for a correction."""
-        with self.lock:
+        with self.steps.lock:
             event = self.life.table.find(id)
             return event is not None and len(event.names) > 0
 
     def stats(self) -> dict[str, Any]:
         """Sizes, counts and running metrics, as plain data."""
-        with self.lock:
+        with self.steps.lock:
             return {
                 "version": self.life.version,
-                "examples": self.learner.steps.examples,
+                "examples": self.steps.examples,
                 "waiting": self.life.table.waiting.count,
                 "labelled_kept": self.life.table.labelled.count,
                 "early_labels": self.life.table.early.count,
@@ -413,7 +410,7 @@ class Engine:
         >>> engine.predict_one({"v": 4})
         'a'
         """
-        with self.lock:
+        with self.steps.lock:
             settings = changed(self.settings, changes)
             if settings.thresholds != self.settings.thresholds:
                 check_classes(self.model, {"thresholds": list(settings.thresholds)})
@@ -431,7 +428,7 @@ class Engine:
 
     def capture(self) -> EngineState:
         """A quick copy of the whole state."""
-        with self.lock:
+        with self.steps.lock:
             ledger = Ledger(
                 settings=self.settings,
                 version=self.life.version,
@@ -443,7 +440,7 @@ class Engine:
                 rule=RULE,
                 trains_from=self.life.trains_from,
             )
-            return EngineState(self.model.to_state(), ledger, self.life.table.capture(), self.store)
+            return EngineState(state_of(self.model), ledger, self.life.table.capture(), self.store)
 
     @staticmethod
     def restore(state: EngineState) -> Engine:

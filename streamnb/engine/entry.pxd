@@ -8,4 +8,4 @@ cdef object encode, decode
 cpdef bytes encode_entry(entry)
 cpdef decode_entry(data)
 @cython.locals(score=double)
-cdef void check_forecast(str prediction, tuple classes, list scores)
+cdef int check_forecast(str prediction, tuple classes, list scores) except -1

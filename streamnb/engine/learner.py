@@ -13,8 +13,9 @@ import msgspec
 from ..errors import BadInput, show
 from ..limits import MAX_LABEL_CHARACTERS
 from ..models import Model
+from ..models.batch.table import Table
 from ..models.explanation import Explanation, explain, printable
-from .block import BlockRow, Selection
+from .block import BlockRow
 from .outcome import Outcome
 from .records import Record
 from .settings import Settings
@@ -30,16 +31,14 @@ ONE_CLASS = "the model has learned only one class so far"
 class Learner:
     def __init__(self, model: Model, settings: Settings) -> None:
         self.steps = steps_of(model)
-        self.labels: list[Any] = []
         self.names: tuple[str, ...] = ()
         priors = model.priors
         # A class that has a prior must be learned under that very key, be it 1 or True.
         self.declared = {name_of(key): key for key in priors} if isinstance(priors, dict) else {}
         self.labels_by_name: dict[str, Any] = {}
-        self.selection: Selection | None = None
-        self.takes_selection = False
-        # To the others, 1, 1.0 and true need not be one value.
-        self.takes_floats = model.kind == "gaussian"
+        self.table: Table | None = None  # of the last row that came in a block
+        self.takes_table = False
+        self.revision = -1
         self.configure(settings)
         self.refresh()
 
@@ -65,11 +64,12 @@ class Learner:
 
     def refresh(self) -> None:
         """Follow the model's classes, which can be any Python values if it was trained directly."""
-        if self.is_current():
-            return
-        labels = list(self.steps.labels())
+        if self.steps.revision() != self.revision:
+            self.name_classes()
+
+    def name_classes(self) -> None:
         by_name: dict[str, Any] = {}
-        for label in labels:
+        for label in self.steps.labels():
             name = name_of(label)
             if name in by_name:
                 raise BadInput(
@@ -77,17 +77,9 @@ class Learner:
                     "an engine cannot tell apart: train it with one spelling of each"
                 )
             by_name[name] = label
-        self.labels, self.names, self.labels_by_name = labels, tuple(by_name), by_name
+        self.names, self.labels_by_name = tuple(by_name), by_name
+        self.revision = self.steps.revision()
         self.note_spellings()
-
-    def is_current(self) -> bool:
-        labels = self.steps.labels()
-        if len(self.labels) != len(labels):
-            return False
-        for c in range(len(self.labels)):  # noqa: SIM110
-            if self.labels[c] is not labels[c]:
-                return False
-        return True
 
     def label_named(self, name: str) -> Any:
         self.refresh()
@@ -101,10 +93,7 @@ class Learner:
 
     def read_event(self, record: Record, context: bytes | None) -> None:
         """One that has just come. `context` is that of its prediction, if it has had one."""
-        row = record.features if type(record.features) is BlockRow else None
-        if row is not None and self.takes_row(row):
-            self.steps.read_row(row.selection.table, row.index)
-        else:
+        if type(record.features) is not BlockRow or not self.read_row(record.features):
             self.steps.read(record.fields())
         # A message's timestamp stays out, so that a log without them gives the live model.
         if self.has_time_field and record.time is not None:
@@ -112,16 +101,20 @@ class Learner:
         if context is not None:
             self.steps.recall(context, False)
 
-    def takes_row(self, row: BlockRow) -> bool:
-        """Whether the model reads it from its columns. Asked once for each block."""
-        if row.selection is not self.selection:
-            self.selection, self.takes_selection = row.selection, self.takes_floats
-            try:
-                if self.takes_floats:
-                    self.steps.check_numbers(row.selection.table)
-            except BadInput:  # As a dict, the row at fault is refused alone.
-                self.takes_selection = False
-        return self.takes_selection
+    def read_row(self, row: BlockRow) -> bool:
+        """False if its columns are refused. As a dict, the row at fault is refused by name."""
+        table = row.selection.table
+        try:
+            if table is not self.table:
+                self.table, self.takes_table = table, False
+                if not table.has_objects:
+                    self.steps.check_numbers(table)
+                self.takes_table = True
+            if self.takes_table:
+                self.steps.read_row(table, row.index)
+        except BadInput:
+            return False
+        return self.takes_table
 
     def read_waiting(self, features: Any, context: bytes | None) -> None:
         """One that an earlier release predicted has no context, since nothing was known then."""
@@ -131,11 +124,13 @@ class Learner:
     def forecast(self, outcome: Outcome) -> None:
         """Predict the row that was just read."""
         outcome.context = self.steps.context()
+        if len(self.names) >= 2:
+            self.predict(outcome)
+        else:  # Certainty about the only class seen would, say, block every payment.
+            outcome.reason = ONE_CLASS if self.names else NO_CLASS
+
+    def predict(self, outcome: Outcome) -> None:
         count = len(self.names)
-        if count < 2:
-            # Certainty about the only class seen would, say, block every payment.
-            outcome.reason = ONE_CLASS if count else NO_CLASS
-            return
         best = self.steps.predict()
         scores = outcome.scores
         for c in range(count):
@@ -148,9 +143,11 @@ class Learner:
 
     def abstain(self, outcome: Outcome) -> None:
         """Withhold an unsure prediction. A class with a threshold answers to that alone."""
-        if outcome.confidence >= self.min_confidence or outcome.prediction is None:
-            return
-        if without_point(outcome.prediction) not in self.thresholds:
+        if (
+            outcome.confidence < self.min_confidence
+            and outcome.prediction is not None
+            and without_point(outcome.prediction) not in self.thresholds
+        ):
             outcome.withheld, outcome.prediction = outcome.prediction, None
             outcome.reason, outcome.reasons = self.unsure, None
 
@@ -175,6 +172,8 @@ class Learner:
         self.steps.learn(self.label_named(name), weight)
 
     def unlearn(self, name: str, weight: float, learned_at: int) -> None:
+        if self.table is not None:
+            self.table.forget_slots()
         self.steps.unlearn(self.label_named(name), weight, self.steps.clock - learned_at)
 
     def explanation(self, label: Any, versus: Any) -> Explanation:

@@ -32,26 +32,28 @@ cdef class LifeCycle:
     cdef list observed
 
     @cython.locals(is_news=bint)
-    cdef void fold(self, Record record, Forecast forecast, bint is_read)
+    cdef int fold(self, Record record, Forecast forecast, bint is_read) except -1
     @cython.locals(is_news=bint)
-    cdef bint take_identified(self, Record record, str id, Forecast forecast, bint is_read) except -1
+    cdef bint take_identified(
+        self, Record record, str id, Forecast forecast, bint is_read
+    ) except -1
     cdef void take_event(self, Record record, str id, Event early, Forecast forecast, bint is_read)
     cdef bint take_early_label(self, Record record, str id, Event earlier) except -1
-    cdef void count_second_label(self, Event first, label)
-    cdef void take_label(self, Record record, Event event)
-    cdef void learn_event(self, Record record, label, Forecast forecast, bint is_read)
+    cdef int count_second_label(self, Event first, label) except -1
+    cdef int take_label(self, Record record, Event event) except -1
+    cdef int learn_event(self, Record record, label, Forecast forecast, bint is_read) except -1
     @cython.locals(weight=double, forecast=Forecast)
-    cdef void learn_stored(self, Event event, label)
-    cdef void keep_order(self, double since)
-    cdef void catch_up(self, double moment)
+    cdef int learn_stored(self, Event event, label) except -1
+    cdef int keep_order(self, double since) except -1
+    cdef int catch_up(self, double moment) except -1
     cdef double waiting_since(self) except? -1
-    cdef void keep(self, Event event)
+    cdef int keep(self, Event event) except -1
     @cython.locals(scored=Scored)
     cdef void score(
         self, Forecast forecast, id, str label, replaces, features, double weight, double since,
         long long note
     )
-    cdef void advance(self, Record record)
+    cdef int advance(self, Record record) except -1
     cdef void expire(self)
     cdef bint holds_defaults(self) noexcept
     cdef Py_ssize_t drop_older(self, Queue queue, double moment) except -1

@@ -23,9 +23,9 @@ cdef class Metrics:
     cdef dict tallies
 
     @cython.locals(part=Sum)
-    cdef void score(self, Forecast forecast, str label)
+    cdef int score(self, Forecast forecast, str label) except -1
     @cython.locals(tally=Tally)
-    cdef void retract(self, Forecast forecast, str label, long long step)
+    cdef int retract(self, Forecast forecast, str label, long long step) except -1
     @cython.locals(probability=double, index=Py_ssize_t, tally=Tally)
     cdef void count(self, Forecast forecast, str label, double sign, double weight)
     cdef Tally tally(self, str name)
@@ -35,4 +35,4 @@ cdef class Metrics:
     @cython.locals(part=Sum)
     cdef tuple to_state(self)
     @cython.locals(part=Sum)
-    cdef void restore(self, tuple state)
+    cdef int restore(self, tuple state) except -1

@@ -3,6 +3,8 @@ cimport cython
 from .block cimport as_features
 from .records cimport Record
 
+# They hold only text and numbers, so the garbage collector need not follow them.
+@cython.no_gc
 cdef class Forecast:
     cdef readonly str prediction
     cdef readonly tuple classes
@@ -14,9 +16,10 @@ cdef class Forecast:
     cpdef list likeliest(self, Py_ssize_t count)
     @cython.locals(score=double, rival=double)
     cdef bint beats(self, Py_ssize_t c, Py_ssize_t other) except -1
-    cdef void adopt(self, str prediction, tuple classes, list scores)
+    cdef int adopt(self, str prediction, tuple classes, list scores) except -1
 
 @cython.final
+@cython.no_gc
 cdef class Outcome(Forecast):
     cdef readonly str status, reason
     cdef readonly dict reasons
@@ -28,6 +31,7 @@ cdef class Outcome(Forecast):
     cdef bint changes_state(self) except -1
 
 @cython.final
+@cython.no_gc
 cdef class Scored(Forecast):
     cdef readonly str id, label, replaces
     cdef object given

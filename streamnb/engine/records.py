@@ -11,7 +11,7 @@ import cython
 import msgspec
 import numpy as np
 
-from ..dates import in_iso, moment_in, utc_offset
+from ..dates import moment_in, utc_offset
 from ..errors import BadInput, show
 from ..limits import (
     MAX_DEPTH,
@@ -26,10 +26,12 @@ from .settings import Settings
 if not cython.compiled:
     from ..flatten import flatten, is_tokens, scalar, without_gaps
     from .block import as_features, as_record
+    from .times import has_zone, respell_times
     from .values import identity_of, seconds_of, weight_of, without_point
 
 decode_json = msgspec.json.Decoder().decode
 ABSENT = object()
+LABELS_HELD = 2000
 STRING_OR_NAN = re.compile(rb'("(?:[^"\\]++|\\.)*+"?)|NaN', re.DOTALL)
 is_position = re.compile(r"0|[1-9][0-9]{0,8}").fullmatch
 longest_id, longest_label = MAX_ID_CHARACTERS, MAX_LABEL_CHARACTERS  # as C integers
@@ -95,6 +97,7 @@ class Parser:
         self.reserved = frozenset([name for name in named if name is not None])
         roles = [name for name in named[:4] if name is not None]
         self.has_distinct_roles = len(set(roles)) == len(roles)
+        self.labels: dict[str, str | None] = {}
         self.classes = None
         if settings.classes is not None:
             self.classes = frozenset([without_point(name) for name in settings.classes])
@@ -107,9 +110,7 @@ class Parser:
         elif row is None or not (self.has_distinct_roles and row.select_features(self.reserved)):
             row, fields = None, flatten(as_record(source), self.reserved, False)
         record = Record.__new__(Record)
-        record.label = self.check(
-            identity_of(taken(fields, row, self.label_field), self.label_field, longest_label)
-        )
+        record.label = self.label_in(taken(fields, row, self.label_field))
 
         given = None if self.id_field is None else taken(fields, row, self.id_field)
         if self.id_from_key and key is not None:
@@ -165,44 +166,22 @@ class Parser:
             )
         return fields
 
-    def check(self, label: str | None) -> str | None:
-        if label is not None and self.classes is not None and label not in self.classes:
-            raise BadInput(
-                f"the label {show(label)} is not among the classes {show(sorted(self.classes))}"
-            )
+    def label_in(self, value: Any) -> str | None:
+        """The same object for each text that comes again, which later steps find at once."""
+        label = self.labels.get(value) if type(value) is str else None
+        if label is None:
+            label = identity_of(value, self.label_field, longest_label)
+            if label is not None and self.classes is not None and label not in self.classes:
+                raise BadInput(
+                    f"the label {show(label)} is not among the classes {show(sorted(self.classes))}"
+                )
+            if type(value) is str and len(self.labels) < LABELS_HELD:
+                self.labels[value] = label
         return label
 
 
 def taken(fields: Any, row: BlockRow | None, name: Any) -> Any:
     return fields.pop(name, None) if row is None else row.get(name)
-
-
-def respell_times(fields: dict[Any, Any]) -> None:
-    """Gives one spelling to the times that frames, databases and Parquet each write their way.
-
-    RFC 3339's own, with a T and a Z, is left as it is.
-    """
-    for name, value in fields.items():
-        if type(value) is str and looks_like_time(value):
-            fields[name] = respelled_time(value)
-
-
-def looks_like_time(text: str) -> bool:
-    return 16 <= len(text) <= 35 and text[13] == ":" and text[4] == "-" and not text.endswith("Z")
-
-
-def has_zone(text: str) -> bool:
-    for position in range(max(len(text) - 6, 11), len(text)):  # noqa: SIM110
-        if text[position] in "+-":
-            return True
-    return False
-
-
-def respelled_time(text: str) -> str:
-    if len(text) == 19 and text[16] == ":" and not text.endswith("00:00:00"):
-        return text.replace(" ", "T", 1) if text[10] == " " else text  # Whole seconds need no more.
-    moment = moment_in(text)
-    return text if moment is None else in_iso(moment)
 
 
 def find(source: Any, name: Any) -> Any:

@@ -16,9 +16,9 @@ cdef class LabelWatch:
     cdef void see_event(self) noexcept
     cdef void see_label(self) noexcept
     cdef void see_own_label(self, double now) noexcept
-    cdef void see_join(self, double now, double delay, double wait)
+    cdef int see_join(self, double now, double delay, double wait) except -1
     cdef void learn_the_usual(self, double now, double wait) noexcept
     cdef void mark_sound(self, double now) noexcept
-    cdef void judge(self, double now, double wait)
+    cdef int judge(self, double now, double wait) except -1
     cdef str cause_at(self, double now, double wait)
     cdef bint has_lost(self, double since) except -1

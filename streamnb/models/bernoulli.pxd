@@ -4,13 +4,11 @@ from libc.math cimport INFINITY as inf
 from ..stats.log_sums cimport LogSums
 from ..stats.tally cimport Tally
 from ..stats.weights cimport remainder
-from .counts.bag cimport BagReader
 from .counts.core cimport CountingCore
 from .batch.table cimport Table
 
 
 cdef class BernoulliCore(CountingCore):
-    cdef BagReader bag
     cdef LogSums log_sums
     cdef list tallies
     cdef double[::1] all_off, always_on, unmet, stale
@@ -27,7 +25,6 @@ cdef class BernoulliCore(CountingCore):
 
     cpdef open_columns(self, Table table)
     cpdef close_columns(self, Table table, double[::1] zeros)
-    cdef int read(self, x) except -1
     @cython.locals(all_stale=bint)
     cdef Py_ssize_t prepare(self) except -1
     cdef int add_evidence(self, Py_ssize_t start, Py_ssize_t stop) except -1

@@ -13,7 +13,6 @@ from ..stats.tally import Tally
 from .batch.inputs import Reads
 from .batch.table import Table
 from .core import never_learned
-from .counts.bag import BagReader
 from .counts.core import CountingCore
 from .counts.model import TokenModel
 from .counts.smoothing import Method, smoothing_settings
@@ -82,7 +81,6 @@ class BernoulliCore(CountingCore):
     """
 
     def __init__(self, settings: dict[str, Any]) -> None:
-        self.bag = BagReader()
         self.log_sums = LogSums()
         self.tallies: list[Tally] = []
         self.all_off = floats(2)
@@ -92,9 +90,6 @@ class BernoulliCore(CountingCore):
         self.background = 0.0
         self.is_tallied = True
         CountingCore.__init__(self, settings, True, False)
-
-    def read(self, x: Any) -> None:
-        self.bag.read(x, self.vocabulary, self.counts, self.row)
 
     def open_columns(self, table: Table) -> None:
         CountingCore.open_columns(self, table)

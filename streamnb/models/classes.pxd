@@ -10,6 +10,7 @@ cdef class Classes:
     cdef readonly Py_ssize_t count
     cdef readonly Weights weights
     cdef public object name_of
+    cdef long long revision
     cdef dict index
     cdef object given
     cdef bint learned

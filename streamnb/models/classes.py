@@ -29,7 +29,7 @@ class Classes:
     def __init__(self, priors: str | dict[Any, float]) -> None:
         self.labels: list[Any] = []
         self.index: dict[Any, int] = {}
-        self.count = 0
+        self.count = self.revision = 0
         self.weights = Weights()
         self.learned = priors == "learned"
         self.given = priors if isinstance(priors, dict) else None
@@ -87,6 +87,7 @@ class Classes:
         self.index[label] = self.count
         self.labels.append(label)
         self.count += 1
+        self.revision += 1
         self.log_prior = grown(self.log_prior, self.count)
         return self.count - 1
 
@@ -112,6 +113,7 @@ class Classes:
 
     def rebuild(self) -> None:
         self.count = len(self.labels)
+        self.revision += 1
         self.index = {label: c for c, label in enumerate(self.labels)}
         self.log_prior = grown(self.log_prior, self.count)
         for c in range(self.count):

@@ -20,6 +20,7 @@ cdef class Core(Stepwise):
     cdef double[::1] scores
 
     cdef list labels(self)
+    cdef long long revision(self) except -1
     cdef int check_label(self, label) except -1
     cdef Py_ssize_t predict(self) except -2
     @cython.locals(total=double, gap=double)
@@ -42,6 +43,9 @@ cdef class Core(Stepwise):
     cdef double unit_at(self, long long clock) noexcept
 
     cdef int read_row(self, Table table, Py_ssize_t i) except -1
+    @cython.final
+    @cython.locals(size=Py_ssize_t)
+    cdef int read_mixed(self, Table table, Py_ssize_t i) except -1
     @cython.final
     @cython.locals(size=Py_ssize_t)
     cdef int read_dense(self, Table table, Py_ssize_t i) except -1

@@ -44,6 +44,9 @@ class Core(Stepwise):
     def labels(self) -> list[Any]:
         return self.classes.labels
 
+    def revision(self) -> int:
+        return self.classes.revision
+
     def check_label(self, label: Any) -> None:
         self.classes.check_new([label])
 
@@ -211,18 +214,19 @@ class Core(Stepwise):
         return shares
 
     def state(self) -> State:
-        with self.lock:
-            return {
-                "examples": self.examples,
-                "clock": self.clock,
-                "epoch": self.epoch,
-                "classes": self.classes.state(),
-                "fields": list(self.fields.names),
-                **self.statistics(),
-            }
+        """The caller holds the lock."""
+        return {
+            "examples": self.examples,
+            "clock": self.clock,
+            "epoch": self.epoch,
+            "classes": self.classes.state(),
+            "fields": list(self.fields.names),
+            **self.statistics(),
+        }
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return type(self), (self.settings,), self.state()
+        with self.lock:
+            return type(self), (self.settings,), self.state()
 
     def __setstate__(self, state: State) -> None:
         """Fill a core that is still empty."""
@@ -241,13 +245,21 @@ class Core(Stepwise):
     def read_row(self, table: Table, i: int) -> None:
         """For a model that takes each number as it is."""
         if table.has_objects:
-            self.read(table.record(i))
+            self.read_mixed(table, i)
         elif table.sparse:
             self.read_sparse(table, i)
         elif 0 <= i < table.count:
             self.read_dense(table, i)
         else:
             raise IndexError(i)
+
+    def read_mixed(self, table: Table, i: int) -> None:
+        self.start_row(table.width)
+        size = 0
+        for column in range(table.width):
+            value = self.row.number(table.names[column], table.cell(i, column))
+            size += self.take_cell(table, column, table.slots[column], value, size)
+        self.row.size = size
 
     @cython.boundscheck(False)
     def read_dense(self, table: Table, i: int) -> None:

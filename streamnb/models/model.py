@@ -522,7 +522,9 @@ class Model(Classifier):
 
     def to_state(self) -> State:
         """A copy of the settings and of all that was learned, as plain values and arrays."""
-        return {"kind": self.kind, "settings": self.settings, "learned": self.core.state()}
+        core = core_of(self)
+        with core.lock:
+            return state_of(self)
 
     @property
     def _reads(self) -> inputs.Reads:
@@ -531,6 +533,11 @@ class Model(Classifier):
     @property
     def _multiclass(self) -> bool:
         return True
+
+
+def state_of(model: Model) -> State:
+    """`to_state`, for a caller that holds the lock."""
+    return {"kind": model.kind, "settings": model.settings, "learned": model.core.state()}
 
 
 def record_of(x: Any) -> Any:

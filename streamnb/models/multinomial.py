@@ -6,7 +6,6 @@ from typing import Any
 
 from ..stats.arrays import floats, grown
 from ..stats.log_sums import LogSums
-from .counts.bag import BagReader
 from .counts.core import CountingCore
 from .counts.model import TokenModel
 from .counts.smoothing import Method, smoothing_settings
@@ -58,12 +57,8 @@ class MultinomialCore(CountingCore):
         self.freed = floats(2)
         self.group = -1
         self.pooled_total = self.outcomes = 0.0
-        self.bag = BagReader()
         self.log_sums = LogSums()
         CountingCore.__init__(self, settings, False, True)
-
-    def read(self, x: Any) -> None:
-        self.bag.read(x, self.vocabulary, self.counts, self.row)
 
     def prepare(self) -> int:
         self.smoothing.pseudocount = self.smoothing.alpha * self.unit

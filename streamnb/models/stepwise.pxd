@@ -12,6 +12,7 @@ cdef class Stepwise:
     cdef double first_turn
 
     cdef list labels(self)
+    cdef long long revision(self) except -1
     cdef int check_label(self, label) except -1
     cdef int read(self, x) except -1
     cdef int check_numbers(self, Table table) except -1

@@ -40,6 +40,10 @@ class Stepwise:
         """The model's own list of its classes, in the order of `probabilities`."""
         raise NotImplementedError
 
+    def revision(self) -> int:
+        """A number that changes whenever `labels` does."""
+        raise NotImplementedError
+
     def check_label(self, label: Any) -> None:
         """Refuse a new label that would not be learned."""
         raise NotImplementedError

@@ -12,7 +12,7 @@ import click
 
 from ...replay.batch import Batch
 from ...replay.evaluation import Wanted
-from ...replay.evaluation.totals import CORRECT, MAJORITY, SCORED
+from ...replay.evaluation.sums import CORRECT, MAJORITY, SCORED
 from ...replay.rejects import Rejects
 from ...replay.run import Replay
 from ...replay.sources import Files, ReadContext

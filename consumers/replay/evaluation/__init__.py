@@ -14,7 +14,8 @@ from .changes import changes_in
 from .comparison import STRETCHES, Trial
 from .curve import Floats, Points
 from .recorder import Recorder
-from .totals import CORRECT, LAST_LABEL, LOSS, MAJORITY, SCORED, TOP_3, Calibration
+from .sums import CORRECT, LAST_LABEL, LOSS, MAJORITY, SCORED, TOP_3
+from .totals import Calibration
 from .wanted import Wanted
 
 __all__ = ["Evaluation", "Wanted"]

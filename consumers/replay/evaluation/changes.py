@@ -13,7 +13,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from .curve import Floats
-from .totals import CORRECT, SCORED, Totals
+from .sums import CORRECT, SCORED
+from .totals import Totals
 
 FEWEST_IN_PERIOD = 25
 STRETCHES = (2, 4, 8, 16, 32)  # in periods, after a boundary

@@ -11,7 +11,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from .curve import Floats
-from .totals import CORRECT, LOSS, SCORED, TOP_3, average_precision
+from .sums import CORRECT, LOSS, SCORED, TOP_3
+from .totals import average_precision
 
 STRETCHES = 20
 FEWEST_STRETCHES = 5

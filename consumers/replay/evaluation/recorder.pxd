@@ -2,6 +2,8 @@ cimport cython
 
 from streamnb.engine.outcome cimport Scored
 
+from .sums cimport COMMONEST, FACTS, LABEL, LATEST, PREDICTED, SIGN
+
 cdef Py_ssize_t ROWS
 cdef long long SHIFT
 
@@ -31,14 +33,14 @@ cdef class Recorder:
     cdef Py_ssize_t size, majority, last
     cdef long long guess
 
-    cdef void publish_guess(self)
+    cdef int publish_guess(self) except -1
     @cython.locals(seen=Seen, guess=cython.longlong)
     cpdef observe(self, Scored scored)
     @cython.locals(seen=Seen, leader=Seen)
     cdef int count(self, Py_ssize_t label, double weight) except -1
     cdef void enter(self, Scored scored, Py_ssize_t label, long long guess, int sign)
-    cpdef void take_down(
+    cpdef int take_down(
         self, int sign, Py_ssize_t label, long long guess, str prediction, tuple classes, list scores, features
-    )
+    ) except -1
     cdef Py_ssize_t number(self, str name) except -1
     cdef int sample(self, Seen seen, dict features, bytes context) except -1

@@ -20,6 +20,8 @@ from .wanted import Wanted
 if not cython.compiled:
     from streamnb.engine import Scored
 
+    from .sums import COMMONEST, FACTS, LABEL, LATEST, PREDICTED, SIGN
+
 ROWS = 4096
 COLUMNS_AT_FIRST = 2
 # A guess holds two class numbers in one integer, since one is noted with each waiting event.
@@ -44,7 +46,7 @@ class Recorder:
         self.forecast_classes: tuple[str, ...] = ()
         self.places = np.zeros(1, np.intp)
         self.size = 0
-        self.facts = np.zeros((ROWS, 5), np.intp)
+        self.facts = np.zeros((ROWS, FACTS), np.intp)
         self.scores = np.zeros((ROWS, COLUMNS_AT_FIRST))
         self.majority = self.last = 0
         self.labels = self.changes = self.late = 0
@@ -129,11 +131,11 @@ class Recorder:
         row = self.size
         for index in range(len(scores)):
             self.scores[row, self.places[index]] = scores[index]
-        self.facts[row, 0] = label
-        self.facts[row, 1] = predicted
-        self.facts[row, 2] = guess // SHIFT
-        self.facts[row, 3] = guess % SHIFT
-        self.facts[row, 4] = sign
+        self.facts[row, LABEL] = label
+        self.facts[row, PREDICTED] = predicted
+        self.facts[row, COMMONEST] = guess // SHIFT
+        self.facts[row, LATEST] = guess % SHIFT
+        self.facts[row, SIGN] = sign
         if self.records is not None:
             self.records.append(features)
         self.size += 1

@@ -9,15 +9,12 @@ from numpy.typing import NDArray
 
 from .costs import Costs
 from .curve import Curve, Points
+from .sums import CALIBRATION_BINS, LABEL, PREDICTED, SCORED, SIGN, add_claims, add_up
 
 Floats = NDArray[np.float64]
 Integers = NDArray[np.intp]
 
-# The rows of `Totals.periods`.
-SCORED, CORRECT, MAJORITY, LAST_LABEL, LOSS, TOP_3 = range(6)
-SMALLEST_PROBABILITY = 1e-15  # as in the engine's own log loss
 PERIODS = 256
-CALIBRATION_BINS = 10
 # The edges of a histogram of probabilities: even in log odds, and wider far out.
 LOG_ODDS = np.r_[-700:-40:20, -40:-12:1, -12:12:0.1, 12:36:1]
 EDGES = 1 / (1 + np.exp(-LOG_ODDS))
@@ -26,7 +23,7 @@ EDGES = 1 / (1 + np.exp(-LOG_ODDS))
 class Totals:
     def __init__(self, min_confidence: float = 0.0, by_period: bool = False) -> None:
         """`by_period` keeps histograms of the classes in `focus`, for their figures over time."""
-        self.confusion = np.zeros((0, 0), np.int64)  # a row for each label
+        self.confusion = np.zeros((0, 0), np.intp)  # a row for each label
         self.curves: list[Curve] = []
         self.periods = np.zeros((6, PERIODS))
         self.labels = np.zeros((0, PERIODS))  # a row for each class
@@ -47,31 +44,13 @@ class Totals:
 
         A sign of -1 takes back a row whose label was corrected.
         """
-        self.widen(scores.shape[1])
+        classes = scores.shape[1]
+        self.widen(classes)
         if not len(facts):
             return
-        label, predicted, majority, last, sign = np.ascontiguousarray(facts.T)
-        rows = np.arange(len(label))
-        classes = len(self.confusion)
-        np.add.at(self.confusion.reshape(-1), label * classes + predicted, sign)
-        # numpy is several times quicker with flat places, and with floats for weights.
-        scores, starts = np.ascontiguousarray(scores), rows * scores.shape[1]
-        weight = sign.astype(float)
-        own, is_right = scores.take(starts + label), predicted == label
-        loss = -np.log(np.maximum(own, SMALLEST_PROBABILITY))
-        is_near = own > 0
-        if scores.shape[1] > 3:  # A tie for third place counts against it.
-            is_near = np.count_nonzero(scores >= own[:, None], axis=1) <= 3
+        label, predicted, sign = facts[:, LABEL], facts[:, PREDICTED], facts[:, SIGN]
         period = self.periods_of(sign)
-        measures = [1, is_right, majority == label, last == label, loss, is_near]
-        for row, values in zip(self.periods, measures, strict=True):
-            row += np.bincount(period, weight * values, PERIODS)
-        np.add.at(self.labels.reshape(-1), label * PERIODS + period, weight)
-        confidence = scores.take(starts + predicted)
-        if self.thresholded:
-            confidence[np.isin(predicted, self.thresholded)] = 1
-        answered = sign * (confidence >= self.min_confidence)
-        self.answered += answered.sum(), answered @ is_right
+        confidence, is_right = add_up(self, facts, scores, period)
         for number in self.focus:
             is_own, column = label == number, scores[:, number]
             if self.by_period:
@@ -83,14 +62,12 @@ class Totals:
                 if number not in self.costs:
                     self.costs[number] = Costs()
                 self.costs[number].add(column, is_own, predicted == number, sign, costs)
-        likeliest = scores.argmax(axis=1)
-        self.confidence.add(scores.take(starts + likeliest), likeliest == label, weight)
         for each in (1, -1):
             if (chosen := sign == each).any():
-                labels = label.compress(chosen)
-                self.answers.add(confidence.compress(chosen), is_right.compress(chosen), each, 1)
-                for number, column in enumerate(scores.compress(chosen, axis=0).T.copy()):
-                    self.curves[number].add(column, labels == number, each, len(self.curves))
+                rows = slice(None) if chosen.all() else chosen
+                self.answers.add(confidence[rows], is_right[rows], each, 1)
+                for number, curve in enumerate(self.curves):
+                    curve.add(scores[rows, number].copy(), label[rows] == number, each, classes)
 
     def widen(self, classes: int) -> None:
         new = classes - len(self.curves)
@@ -146,13 +123,9 @@ class Calibration:
         """Of one class. Each record claims the threshold that first takes it in."""
         counts = np.diff(points.hits + points.false_alarms, prepend=0)
         calibration = Calibration()
-        calibration.add(points.thresholds, np.diff(points.hits, prepend=0) / counts, counts)
+        came_true = np.diff(points.hits, prepend=0) / counts
+        add_claims(calibration.sums, points.thresholds, came_true, counts)
         return calibration
-
-    def add(self, claimed: Floats, came_true: Any, count: Any) -> None:
-        bins = np.minimum((claimed * CALIBRATION_BINS).astype(np.intp), CALIBRATION_BINS - 1)
-        for row, values in zip(self.sums, (count, count * claimed, count * came_true), strict=True):
-            row += np.bincount(bins, values, CALIBRATION_BINS)
 
     def bins(self) -> list[dict[str, Any]]:
         return [

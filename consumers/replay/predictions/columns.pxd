@@ -13,8 +13,8 @@ cdef class Columns:
 
     cpdef list cells(self, Outcome outcome, batch, Py_ssize_t index, bint as_written)
     cdef str position(self, batch, Py_ssize_t index)
-    cdef void add_kept(self, list cells, batch, Py_ssize_t index, bint as_written)
-    cdef void add_likeliest(self, list cells, Outcome outcome)
+    cdef int add_kept(self, list cells, batch, Py_ssize_t index, bint as_written) except -1
+    cdef int add_likeliest(self, list cells, Outcome outcome) except -1
 
 cdef class ScoreColumns(Columns):
     cdef list order

@@ -27,7 +27,7 @@ cdef class Delimited(Lines):
     cdef bytes delimiter
 
     cpdef write(self, Outcome outcome, batch, Py_ssize_t index)
-    cdef void write_row(self, list cells)
+    cdef int write_row(self, list cells) except -1
     @cython.locals(numbers=bytes)
     cdef bytes spelled(self, cell)
 

@@ -15,15 +15,8 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter, StrMethodFormatter
 
 from ..evaluation.curve import Points
-from ..evaluation.totals import (
-    CORRECT,
-    LAST_LABEL,
-    MAJORITY,
-    SCORED,
-    TOP_3,
-    Totals,
-    average_precision,
-)
+from ..evaluation.sums import CORRECT, LAST_LABEL, MAJORITY, SCORED, TOP_3
+from ..evaluation.totals import Totals, average_precision
 
 BLUE, ORANGE, GREY, INK = "#1f5fbf", "#d97a0b", "#8a919c", "#1c2330"
 GREEN, RED = "#1a936f", "#c8372d"

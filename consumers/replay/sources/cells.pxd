@@ -30,7 +30,9 @@ cdef class Scanner:
         begin=Py_ssize_t, digits=Py_ssize_t, index=Py_ssize_t, whole=double, scale=double,
         has_mark=bint, first=Py_UCS4, character=Py_UCS4,
     )
-    cdef int scan(self, str text, Py_ssize_t start, Py_ssize_t stop, Py_UCS4 mark, bint padded) except -1
+    cdef int scan(
+        self, str text, Py_ssize_t start, Py_ssize_t stop, Py_UCS4 mark, bint padded
+    ) except -1
     cdef int scan_long(self, str text, Py_UCS4 mark) except -1
 
 @cython.locals(scanner=Scanner, kind=int)
@@ -54,6 +56,6 @@ cdef class Layout:
     cdef bint find_ends(self, str line) except -1
     cdef bint is_ordinary(self, str cell) except -1
     @cython.locals(kind=int)
-    cdef void put(
+    cdef int put(
         self, Block block, Py_ssize_t index, Column column, str text, Py_ssize_t start, Py_ssize_t stop
-    )
+    ) except -1

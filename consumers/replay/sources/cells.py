@@ -164,7 +164,8 @@ class Layout:
                     stop = self.ends[place]
                     while start < stop and line[start] == " ":  # as the dialect skips them
                         start += 1
-                    self.put(block, index, self.columns[place], line, start, stop)
+                    if self.columns[place] is not None:
+                        self.put(block, index, self.columns[place], line, start, stop)
                     start = stop + 1
                 return block.row(index)
             (row,) = self.dialect.split([line])
@@ -175,7 +176,8 @@ class Layout:
         cells = row
         for place in range(len(self.columns)):
             cell = cells[place]
-            self.put(block, index, self.columns[place], cell, 0, len(cell))
+            if self.columns[place] is not None:
+                self.put(block, index, self.columns[place], cell, 0, len(cell))
         return block.row(index)
 
     @cython.boundscheck(False)
@@ -201,15 +203,15 @@ class Layout:
         return cell[0] not in "GST" or cell not in TOTALS
 
     def put(
-        self, block: Block, index: int, column: Column | None, text: str, start: int, stop: int
+        self, block: Block, index: int, column: Column, text: str, start: int, stop: int
     ) -> None:
-        if column is None:
-            return
         kind = EMPTY
         if column.is_scanned:
             kind = self.scanner.scan(text, start, stop, column.mark, column.padded)
         if kind == EMPTY:
-            block.put(index, column.place, column.read(text[start:stop]))
+            value = column.read(text[start:stop])
+            if value is not None:
+                block.put(index, column.place, value)
         elif kind == OTHER:
             block.put(index, column.place, self.scanner.exact)
         else:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import itertools
 from collections import Counter
 from collections.abc import Iterator
@@ -35,9 +36,15 @@ def read_columnar(file: Any, form: str, name: str, reading: ReadContext) -> Iter
 def batches_of(file: Any, form: str, name: str, reading: ReadContext) -> Iterator[Batch]:
     if form == "parquet":
         # As nanoseconds, Spark's INT96 times would wrap around after the year 2262.
-        source = pq.ParquetFile(
-            file, pre_buffer=False, buffer_size=1 << 16, coerce_int96_timestamp_unit="us"
+        opened = functools.partial(
+            pq.ParquetFile,
+            file,
+            pre_buffer=False,
+            buffer_size=1 << 16,
+            coerce_int96_timestamp_unit="us",
         )
+        source = opened()
+        source = opened(metadata=source.metadata, read_dictionary=coded_columns(source))
         stored = source.schema_arrow.names
     else:
         # Arrow's file format is its stream format, after a mark of eight bytes.
@@ -65,19 +72,38 @@ def batches_of(file: Any, form: str, name: str, reading: ReadContext) -> Iterato
         first += count
 
 
+def coded_columns(source: Any) -> list[str]:
+    """Those of text whose first row group shows, by its size, that their values repeat."""
+    if source.metadata.num_row_groups == 0:
+        return []
+    texts = {field.name for field in source.schema_arrow if field.type == pa.string()}
+    group = source.metadata.row_group(0)
+    chunks = map(group.column, range(group.num_columns if texts else 0))
+    return [
+        chunk.path_in_schema
+        for chunk in chunks
+        if chunk.path_in_schema in texts and chunk.total_uncompressed_size < 2 * chunk.num_values
+    ]
+
+
 def fill(block: Block, place: int, column: Any, missing: Counter[str]) -> None:
     column = widened(column)
-    kind, start, stop = column.type, column.offset, column.offset + len(column)
-    if not (pa.types.is_integer(kind) or pa.types.is_float64(kind) or pa.types.is_boolean(kind)):
+    kind = column.type
+    if pa.types.is_integer(kind) or pa.types.is_float64(kind) or pa.types.is_boolean(kind):
+        block.put_numbers(place, *numbers_of(column))
+    else:
         block.put_objects(place, values_of(column, missing))
-        return
-    # From the buffers, since `to_numpy` takes a quarter second to load pandas.
+
+
+def numbers_of(column: Any) -> tuple[Any, Any]:
+    """And a mask of the nulls, or None. `to_numpy` would take a quarter second to load pandas."""
+    kind, start, stop = column.type, column.offset, column.offset + len(column)
     valid, data = column.buffers()
     if pa.types.is_boolean(kind):
         values = bits(data, start, stop)
     else:
         values = np.frombuffer(data, str(kind), stop)[start:]
-    block.put_numbers(place, values, ~bits(valid, start, stop) if column.null_count else None)
+    return values, ~bits(valid, start, stop) if column.null_count else None
 
 
 def bits(buffer: Any, start: int, stop: int) -> Any:
@@ -97,6 +123,9 @@ def values_of(column: Any, missing: Counter[str]) -> list[Any]:
     kind = column.type
     if isinstance(kind, (pa.StructType, pa.MapType, *LISTS)):
         return nested_values(column, missing)
+    is_coded = pa.types.is_dictionary(kind) and kind.value_type == pa.string()
+    if is_coded and 0 < len(column.dictionary) <= len(column):
+        return looked_up(column)
     if pa.types.is_duration(kind):
         counts = column.cast(pa.int64()).to_pylist()
         return [None if n is None else n / PER_SECOND[kind.unit] for n in counts]
@@ -107,6 +136,14 @@ def values_of(column: Any, missing: Counter[str]) -> list[Any]:
         return widened(column).to_pylist()  # type: ignore[no-any-return]
     except OverflowError:
         return [within_calendar(value, missing) for value in column]
+
+
+def looked_up(column: Any) -> list[Any]:
+    """Each of a few texts becomes one object, which is quicker to make and to find again."""
+    codes, is_null = numbers_of(column.indices)
+    texts = np.array([*column.dictionary.to_pylist(), None], object)
+    codes = codes if is_null is None else np.where(is_null, -1, codes.astype(np.intp))
+    return texts.take(codes).tolist()  # type: ignore[no-any-return]
 
 
 def within_calendar(value: Any, missing: Counter[str]) -> Any:

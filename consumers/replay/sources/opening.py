@@ -16,7 +16,7 @@ from streamnb.engine import MAX_RECORD_BYTES
 from .context import Unreadable
 
 # Small, so that a batch's objects are still in the processor's cache when they are used.
-CHUNK_BYTES = 1 << 15
+CHUNK_BYTES = 1 << 17
 FIRST_CHUNK_BYTES = 1 << 13  # by which the format is told
 HEAD_BYTES = 1 << 16
 

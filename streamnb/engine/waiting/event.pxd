@@ -32,13 +32,13 @@ cdef class Packer:
     cdef bytes packed_classes
 
     @cython.locals(places=list, values=list, position=Py_ssize_t)
-    cdef void pack_features(self, Event event, dict features, double weight, bytes context)
+    cdef int pack_features(self, Event event, dict features, double weight, bytes context) except -1
     @cython.locals(position=Py_ssize_t)
     cdef bint has_last_shape(self, dict features) except -1
     cdef tuple new_shape(self, tuple keys)
-    cdef void pack_forecast(self, Event event, Forecast forecast)
+    cdef int pack_forecast(self, Event event, Forecast forecast) except -1
     @cython.locals(names=tuple, blank=dict, features=dict, values=list, scores=list)
     cdef tuple unpack(self, Event event, Forecast forecast)
     cdef bytes pack_list(self, list values)
     cdef tuple share(self, bytes packed)
-    cdef void make_room(self, Py_ssize_t size)
+    cdef int make_room(self, Py_ssize_t size) except -1

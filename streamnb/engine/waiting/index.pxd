@@ -22,8 +22,8 @@ cdef class LevelIndex:
     @cython.locals(found=Py_ssize_t)
     cpdef Py_ssize_t address(self, uint64_t fingerprint, Py_ssize_t skipped) except -1
     cpdef list addresses(self)
-    cpdef void add(self, uint64_t fingerprint, uint64_t address)
-    cdef void insert(self, uint64_t cell)
-    cpdef void remove(self, uint64_t fingerprint, uint64_t address)
+    cpdef int add(self, uint64_t fingerprint, uint64_t address) except -1
+    cdef int insert(self, uint64_t cell) except -1
+    cpdef int remove(self, uint64_t fingerprint, uint64_t address) except -1
     @cython.locals(cells=cython.ulonglong[::1], at=Py_ssize_t)
-    cdef void resize(self)
+    cdef int resize(self) except -1

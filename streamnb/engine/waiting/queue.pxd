@@ -15,14 +15,14 @@ cdef class Queue:
     cdef Py_ssize_t count, slots, memory_bytes
 
     cdef dict own(self, number)
-    cdef void push(self, Event event)
-    cdef void push_segment(self, Segment segment)
+    cdef int push(self, Event event) except -1
+    cdef int push_segment(self, Segment segment) except -1
     cdef void remove(self, Event event)
-    cdef void remove_from_disk(self, Event event)
+    cdef int remove_from_disk(self, Event event) except -1
     @cython.locals(segment=Segment)
-    cdef void compact(self)
+    cdef int compact(self) except -1
     cdef Segment first_segment(self)
-    cdef void replace(self, Event old, Event event)
+    cdef int replace(self, Event old, Event event) except -1
     @cython.locals(page=dict, event=Event, segment=Segment)
     cdef Event oldest(self)
     cdef in_memory(self)

@@ -38,11 +38,15 @@ cdef class Segments:
     cdef Segment remove(self, Event event)
     @cython.locals(segment=Segment)
     cdef Segment new_segment(self)
-    @cython.locals(event=Event, key=cython.longlong, has_point=cython.longlong, slots=Py_ssize_t, start=Py_ssize_t)
-    cdef void write(self, Segment segment, list events)
-    @cython.locals(event=Event, events=list, key=cython.longlong, index=LevelIndex, position=Py_ssize_t)
-    cdef void rewrite(self, Segment segment, Event changed)
+    @cython.locals(
+        event=Event, key=cython.longlong, has_point=cython.longlong, slots=Py_ssize_t, start=Py_ssize_t
+    )
+    cdef int write(self, Segment segment, list events) except -1
+    @cython.locals(
+        event=Event, events=list, key=cython.longlong, index=LevelIndex, position=Py_ssize_t
+    )
+    cdef int rewrite(self, Segment segment, Event changed) except -1
     cdef Segment adopt(self, state)
     @cython.locals(present=bytes, key=cython.longlong, index=LevelIndex, position=Py_ssize_t)
-    cdef void fill(self, Segment segment, state, keys)
-    cdef void flush(self)
+    cdef int fill(self, Segment segment, state, keys) except -1
+    cdef int flush(self) except -1

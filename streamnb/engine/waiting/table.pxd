@@ -21,25 +21,25 @@ cdef class Table:
     cdef Queue waiting, labelled, early
     cdef bint has_points
 
-    cdef void limit(self, capacity)
+    cdef int limit(self, capacity) except -1
     cdef Queue queue_of(self, Event event)
     @cython.locals(level=dict, event=Event)
     cdef Event find(self, str id)
     @cython.locals(stored=Event, plain=Event)
     cdef str spelling_of(self, str id)
     @cython.locals(level=dict)
-    cdef void add(self, Event event)
+    cdef int add(self, Event event) except -1
     @cython.locals(level=dict)
-    cdef void remove(self, Event event)
+    cdef int remove(self, Event event) except -1
     cdef Event pop_older(self, Queue queue, double moment)
     @cython.locals(event=Event)
-    cdef void restamp(self, id, double moment)
+    cdef int restamp(self, id, double moment) except -1
     cdef Py_ssize_t memory_bytes(self) noexcept
     cdef Py_ssize_t begin_change(self) except -1
     @cython.locals(budget=Py_ssize_t)
     cdef void end_change(self, Py_ssize_t bytes_before)
     @cython.locals(queue=Queue, segment=Segment)
-    cdef void spill(self)
+    cdef int spill(self) except -1
     cdef bint admits(self, str id) except -1
     cdef double share(self) except? -1
     cdef bint is_overfull(self) noexcept
@@ -48,4 +48,4 @@ cdef class Table:
     cdef Py_ssize_t thin(self) except -1
     cdef list capture(self)
     @cython.locals(event=Event, queue=Queue)
-    cdef void restore(self, double cut, segments, events)
+    cdef int restore(self, double cut, segments, events) except -1

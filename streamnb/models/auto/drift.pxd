@@ -18,5 +18,5 @@ cdef class Drift:
     cdef void compare(self, double gain, double run) noexcept
     cdef bint challenger_leads(self) noexcept
     cdef bint is_decided(self) noexcept
-    cdef void start_contest(self)
-    cdef void end_contest(self)
+    cdef int start_contest(self) except -1
+    cdef int end_contest(self) except -1

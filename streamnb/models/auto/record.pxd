@@ -14,7 +14,7 @@ cdef enum:
     UNMARKED, EPOCH, DATE, NO_CATEGORY
 
 cdef Py_ssize_t MAX_NAME_CHARACTERS, MAX_CATEGORY_CHARACTERS, MAX_TEXT_CHARACTERS
-cdef object IN_AMOUNTS, EXACT
+cdef object IN_AMOUNTS, LEAST_EXACT, MOST_EXACT
 
 
 @cython.final
@@ -47,6 +47,7 @@ cdef class Record:
     cdef dict flattened(self, dict record)
     @cython.locals(is_usable=bint, usable=Py_ssize_t, position=Py_ssize_t)
     cdef int parse(self) except -1
+    cdef value_at(self, Py_ssize_t position)
     cpdef value(self, Py_ssize_t i)
     @cython.locals(key=uint64_t, t=Py_ssize_t, is_code=bint)
     cdef uint64_t fingerprint(self) except? 0

@@ -40,7 +40,7 @@ MAX_CATEGORY_CHARACTERS = 64
 MAX_TEXT_CHARACTERS = 20_000
 NOTHING_RESERVED: frozenset[Any] = frozenset()
 IN_AMOUNTS = object()
-EXACT = 2**53
+LEAST_EXACT, MOST_EXACT = -(2**53), 2**53
 
 
 class Record:
@@ -99,7 +99,7 @@ class Record:
                 self.amounts[column] = table.dense[i, column]
                 value = IN_AMOUNTS if self.amounts[column] == self.amounts[column] else None
             else:
-                value = table.objects[column][i]
+                value = table.cell(i, column)
                 if not is_plain(value):
                     return self.read(table.record(i))
             self.put(column, names[column], value)
@@ -181,7 +181,7 @@ class Record:
         value = self.values[position]
         if type(value) is float:
             return value
-        if type(value) is int and -EXACT <= value <= EXACT:
+        if type(value) is int and LEAST_EXACT <= value <= MOST_EXACT:
             return value
         return self.amounts[position] if value is IN_AMOUNTS else nan
 
@@ -234,7 +234,9 @@ class Record:
 
     def value(self, i: int) -> Any:
         """That of field `present.slots[i]`, as it came: a number, a boolean, a text or tags."""
-        position = cython.cast(cython.Py_ssize_t, self.present.values[i])
+        return self.value_at(cython.cast(cython.Py_ssize_t, self.present.values[i]))
+
+    def value_at(self, position: int) -> Any:
         value = self.values[position]
         return self.amounts[position] if value is IN_AMOUNTS else value
 
@@ -258,7 +260,8 @@ class Record:
         return key
 
     def as_given(self) -> dict[Any, Any]:
-        return {self.names[position]: self.values[position] for position in range(self.given)}
+        given = [position for position in range(self.given) if self.values[position] is not None]
+        return {self.names[position]: self.value_at(position) for position in given}
 
     def note_text(self) -> None:
         """The record is being learned."""
@@ -276,7 +279,7 @@ class Record:
             self.terms.add_category(f, "true" if value else "false")
             return True
         if isinstance(value, int):
-            if -EXACT <= value <= EXACT:
+            if LEAST_EXACT <= value <= MOST_EXACT:
                 return self.take_number(f, value)
             return self.take_long_integer(f, value)
         if type(value) is list and (self.kinds[f] <= AS_TEXT):

@@ -18,5 +18,8 @@ cdef class Table:
     cdef int[:, ::1] code_slots
 
     cdef int make_code_slots(self, Py_ssize_t codes) except -1
+    cdef int forget_slots(self) except -1
+    cdef cell(self, Py_ssize_t i, Py_ssize_t column)
+    @cython.locals(column=Py_ssize_t)
     cpdef dict record(self, Py_ssize_t i)
     cdef int check(self, Row row) except -1

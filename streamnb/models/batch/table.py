@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any
 
+import cython
 import numpy as np
 
 from ...errors import BadInput
@@ -44,13 +45,18 @@ class Table:
     def make_code_slots(self, codes: int) -> None:
         self.code_slots, self.has_code_slots = integers(self.width or 1, codes), True
 
+    def forget_slots(self) -> None:
+        """Unlearning may close a token's slot."""
+        np.asarray(self.slots).fill(-1)
+        self.has_code_slots = False
+
+    def cell(self, i: int, column: int) -> Any:
+        objects = self.objects[column]
+        return self.dense[i, column] if objects is None else cython.cast(list, objects)[i]
+
     def record(self, i: int) -> dict[Any, Any]:
         """A dense row as a dict, for the values that only a dict's reader takes."""
-        record = {}
-        for column in range(self.width):
-            objects = self.objects[column]
-            record[self.names[column]] = self.dense[i, column] if objects is None else objects[i]
-        return record
+        return {self.names[column]: self.cell(i, column) for column in range(self.width)}
 
     def check(self, row: Row) -> None:
         """Refuse the batch if its smallest or largest number would be refused in a record."""

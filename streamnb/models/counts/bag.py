@@ -12,6 +12,7 @@ from ...stats.arrays import floats, grown, integers
 from ...stats.counts import Counts
 from ...stats.vocabulary import Vocabulary
 from ...text import MAX_CHARACTERS, Tokens
+from ..batch.table import Table
 from ..row import Row
 
 if not cython.compiled:
@@ -30,21 +31,35 @@ class BagReader:
         self.tokens = Tokens()
         self.names: list[Any] = []
         self.values: list[Any] = []
-        self.size = self.count = 0
+        self.size = self.last_size = self.count = 0
         self.same = False
         self.keys = integers(32, dtype=np.ulonglong)
         self.amounts = floats(32)
         self.places = integers(32)
 
     def read(self, x: Any, vocabulary: Vocabulary, counts: Counts, row: Row) -> None:
-        size, self.size = self.size, 0
-        self.same, row.is_current = row.is_current, False
+        self.start(row)
         if type(x) is not dict and isinstance(x, (str, list, tuple)):
             self.note(WHOLE, x)
         else:
             for name, value in as_dict(x).items():
                 self.note(name, value)
-        if not self.same or self.size != size:
+        self.finish(vocabulary, counts, row)
+
+    def read_row(
+        self, table: Table, i: int, vocabulary: Vocabulary, counts: Counts, row: Row
+    ) -> None:
+        self.start(row)
+        for column in range(table.width):
+            self.note(table.names[column], table.cell(i, column))
+        self.finish(vocabulary, counts, row)
+
+    def start(self, row: Row) -> None:
+        self.last_size, self.size = self.size, 0
+        self.same, row.is_current = row.is_current, False
+
+    def finish(self, vocabulary: Vocabulary, counts: Counts, row: Row) -> None:
+        if not self.same or self.size != self.last_size:
             self.parse(vocabulary, row)
             counts.warm(row.slots, row.size)
             row.sort(vocabulary.count)

@@ -7,12 +7,14 @@ from ...stats.vocabulary cimport Vocabulary, spelled
 from ...stats.weights cimport remainder
 from ..core cimport Core
 from ..batch.table cimport Table
+from .bag cimport BagReader
 from .smoothing cimport Smoothing
 
 
 cdef class CountingCore(Core):
     cdef readonly Vocabulary vocabulary
     cdef Counts counts, discounts
+    cdef BagReader bag
     cdef Smoothing smoothing
     cdef bint keeps_discounts, is_binary
     cdef double threshold
@@ -42,6 +44,7 @@ cdef class CountingCore(Core):
     cpdef close_columns(self, Table table, double[::1] zeros)
 
     cdef Py_ssize_t slot_of(self, Table table, Py_ssize_t column) except -2
+    cdef int read(self, x) except -1
     cdef int read_row(self, Table table, Py_ssize_t i) except -1
     cdef int check_columns(self, Table table) except -1
     cdef object term_name(self, Py_ssize_t term)

@@ -15,6 +15,7 @@ from ...stats.keys import distinct_names
 from ...stats.vocabulary import Vocabulary
 from ..batch.table import Table
 from ..core import Core, never_learned
+from .bag import BagReader
 from .smoothing import Smoothing
 
 if not cython.compiled:
@@ -37,6 +38,7 @@ class CountingCore(Core):
         self.is_binary = "true_threshold" in settings
         self.threshold = settings.get("true_threshold", 0.0)
         self.new_keys, self.order = integers(16, dtype=np.ulonglong), integers(16)
+        self.bag = BagReader()
         self.vocabulary = Vocabulary()
         self.counts = Counts()
         self.discounts = Counts()
@@ -64,9 +66,15 @@ class CountingCore(Core):
             return column  # As it is in a model that has only learned such batches.
         return self.vocabulary.find(key)
 
+    def read(self, x: Any) -> None:
+        self.bag.read(x, self.vocabulary, self.counts, self.row)
+
     def read_row(self, table: Table, i: int) -> None:
-        Core.read_row(self, table, i)
-        self.row.sort(self.vocabulary.count)
+        if table.has_objects:
+            self.bag.read_row(table, i, self.vocabulary, self.counts, self.row)
+        else:
+            Core.read_row(self, table, i)
+            self.row.sort(self.vocabulary.count)
 
     def term_name(self, term: int) -> Any:
         return self.vocabulary.name(self.row.slots[term])

@@ -9,7 +9,8 @@ from sklearn.metrics import average_precision_score
 from streamnb.consumers.replay.evaluation import curve
 from streamnb.consumers.replay.evaluation.changes import changes_in
 from streamnb.consumers.replay.evaluation.comparison import Trial, difference
-from streamnb.consumers.replay.evaluation.totals import CORRECT, SCORED, Totals, average_precision
+from streamnb.consumers.replay.evaluation.sums import CORRECT, SCORED
+from streamnb.consumers.replay.evaluation.totals import Totals, average_precision
 from tests.consumers.replay.support import jsonl, lines_of, refusal, replay, run, stream
 
 

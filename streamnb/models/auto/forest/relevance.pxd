@@ -26,7 +26,9 @@ cdef class Relevance:
     cdef void note_split(self, Py_ssize_t f, double chi_square) noexcept
     cdef inline void add(self, Py_ssize_t f, Py_ssize_t column, double score) noexcept
     cdef double proof(self, Py_ssize_t f) except -1
-    @cython.locals(proven=double, seen=double, rate=double, doubt=double, chance=double, advantage=double)
+    @cython.locals(
+        proven=double, seen=double, rate=double, doubt=double, chance=double, advantage=double
+    )
     cdef int review(self) except -1
     @cython.locals(copies=Py_ssize_t)
     cdef Py_ssize_t copies(self, Py_ssize_t f) noexcept

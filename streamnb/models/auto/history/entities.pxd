@@ -43,6 +43,8 @@ cdef class Entities:
     @cython.locals(order="int[::1]", c=int, there=Py_ssize_t, n=Py_ssize_t)
     cpdef merge(self, Entities other, list numbers, list classes)
     @cython.locals(here=Py_ssize_t, after=double, share=double)
-    cdef int absorb(self, Py_ssize_t slot, Py_ssize_t n, double weight, double mean, double m2) except -1
+    cdef int absorb(
+        self, Py_ssize_t slot, Py_ssize_t n, double weight, double mean, double m2
+    ) except -1
 
 cdef int class_of(int entry) noexcept

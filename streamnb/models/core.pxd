@@ -47,7 +47,7 @@ cdef class Core(Stepwise):
     @cython.locals(size=Py_ssize_t)
     cdef int read_mixed(self, Table table, Py_ssize_t i) except -1
     @cython.final
-    @cython.locals(size=Py_ssize_t)
+    @cython.locals(row=Row, size=Py_ssize_t, gaps=int)
     cdef int read_dense(self, Table table, Py_ssize_t i) except -1
     @cython.final
     @cython.locals(size=Py_ssize_t, entry=Py_ssize_t, column=Py_ssize_t)

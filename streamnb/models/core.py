@@ -263,11 +263,20 @@ class Core(Stepwise):
 
     @cython.boundscheck(False)
     def read_dense(self, table: Table, i: int) -> None:
+        """Most rows have no gap and no new column, and are only copied."""
         self.start_row(table.width)
-        size = 0
-        for column in range(table.width):
-            size += self.take_cell(table, column, table.slots[column], table.dense[i, column], size)
-        self.row.size = size
+        row, size, gaps = self.row, table.width, 0
+        for column in range(size):
+            row.slots[column] = table.slots[column]
+            gaps |= table.slots[column] < 0
+        for column in range(size):
+            row.values[column] = table.dense[i, column]
+            gaps |= row.values[column] != row.values[column]
+        if gaps:
+            size = 0
+            for column in range(table.width):
+                size += self.take_cell(table, column, row.slots[column], row.values[column], size)
+        row.size = size
 
     def read_sparse(self, table: Table, i: int) -> None:
         self.start_row(table.starts[i + 1] - table.starts[i])

@@ -29,7 +29,7 @@ cdef class Row:
     cdef inline double number(self, name, value) except? -1
     cdef inline int push(self, Py_ssize_t slot, double value) except -1
     cdef int grow(self) except -1
-    @cython.locals(ordered=Py_ssize_t)
+    @cython.locals(is_unsorted=int, i=Py_ssize_t)
     cdef int sort(self, Py_ssize_t slot_count) except -1
     @cython.locals(kept=Py_ssize_t, held=double)
     cdef int sweep(self, Py_ssize_t slot_count) except -1

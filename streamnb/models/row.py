@@ -127,12 +127,12 @@ class Row:
     @cython.boundscheck(False)
     def sort(self, slot_count: int) -> None:
         """Order by slot and add up repeats, so that sums ignore the order of a record's keys."""
-        ordered = 1
-        while ordered < self.size and self.slots[ordered - 1] < self.slots[ordered]:
-            ordered += 1
-        if ordered < self.size and slot_count <= 8 * self.size:
+        is_unsorted = False
+        for i in range(1, self.size):  # To the end, so that it vectorises.
+            is_unsorted |= self.slots[i - 1] >= self.slots[i]
+        if is_unsorted and slot_count <= 8 * self.size:
             self.sweep(slot_count)
-        elif ordered < self.size:
+        elif is_unsorted:
             if self.size <= 40:
                 self.insertion_sort()
             else:

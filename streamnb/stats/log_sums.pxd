@@ -10,6 +10,7 @@ cdef class LogSums:
 
     cdef int start(self, Py_ssize_t classes) except -1
     cdef int add_terms(self, Py_ssize_t classes, double times) except -1
+    @cython.locals(product=double)
     cdef inline int add(self, Py_ssize_t c, double probability, double times) except -1
     @cython.locals(filled=Py_ssize_t, first=Py_ssize_t, cell=Py_ssize_t, is_filled=bint)
     cdef Py_ssize_t add_counts(

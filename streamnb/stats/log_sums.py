@@ -30,11 +30,12 @@ class LogSums:
 
     def add(self, c: int, probability: float, times: float) -> None:
         """Add `times` log(`probability`)."""
-        if times == 1 and 1e-100 < probability < 1e100:
-            self.products[c] *= probability
-            if not 1e-200 < self.products[c] < 1e200:
-                self.sums[c] += log(self.products[c])
-                self.products[c] = 1.0
+        product = self.products[c] * probability
+        if times == 1 and 1e-200 < product < 1e200:
+            self.products[c] = product
+        elif times == 1 and 1e-100 < probability < 1e100:
+            self.sums[c] += log(product)
+            self.products[c] = 1.0
         else:
             self.sums[c] += times * log(probability) if probability > 0 else -inf
 
@@ -57,8 +58,9 @@ class LogSums:
             first, is_filled = counts.blocks[slots[i], FIRST], False
             for cell in range(first, first + counts.blocks[slots[i], SIZE]):
                 c = counts.owners[cell]
-                self.add(c, 1 + counts.amounts[cell] * gains[c], 1)
-                is_filled |= counts.amounts[cell] > 0
+                amount = counts.amounts[cell]
+                self.add(c, 1 + amount * gains[c], 1)
+                is_filled |= amount > 0
             filled += is_filled
         return filled
 

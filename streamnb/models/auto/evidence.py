@@ -46,7 +46,8 @@ class Evidence:
         return self.count - 1
 
     def grow(self) -> None:
-        self.table = grown(self.table, self.classes, 2 * self.count)
+        # Were a row's length a power of two, a term's classes would all share one set of the cache.
+        self.table = grown(self.table, self.classes, 2 * self.count + 8)
         self.scales = grown(self.scales, 2 * self.count)
         self.fields = grown(self.fields, 2 * self.count)
         self.channels = grown(self.channels, 2 * self.count)

@@ -13,13 +13,14 @@ cdef class FieldCounts(Part):
     cdef readonly Py_ssize_t fields, classes
     cdef readonly long long records
     cdef readonly double[:, ::1] counts
-    cdef readonly double[::1] totals
+    cdef readonly double[::1] totals, of_value
     cdef readonly long long[::1] opened
     cdef Py_ssize_t cursor
 
     @cython.final
     @cython.locals(pooled=double)
     cdef inline double pooled(self, Py_ssize_t f) except -1
+    @cython.locals(f=Py_ssize_t)
     cpdef int smooth(self, Evidence evidence, Py_ssize_t term, double pooled, double unit) except -1
     cdef Py_ssize_t rarest(self) except -1
     cdef int open(self, Py_ssize_t f) except -1

@@ -38,13 +38,14 @@ class FieldCounts(Part):
     def __init__(self) -> None:
         self.fields = self.classes = self.cursor = self.records = 0
         self.counts = floats(1, 2)
-        self.totals = floats(1)
+        self.totals, self.of_value = floats(1), floats(2)
         self.opened = integers(1, dtype=np.longlong)
 
     def reserve(self, fields: int, classes: int) -> None:
         self.fields, self.classes = fields, classes
         self.counts = grown(self.counts, fields, classes)
         self.totals = grown(self.totals, fields)
+        self.of_value = grown(self.of_value, classes)
         self.opened = grown(self.opened, fields)
 
     def pooled(self, f: int) -> float:
@@ -58,12 +59,14 @@ class FieldCounts(Part):
             f = record.present.slots[i]
             self.totals[f] = self.pooled(f)
 
+    @cython.boundscheck(False)
     def smooth(self, evidence: Evidence, term: int, pooled: float, unit: float) -> None:
-        """Turn a term's counts of a value, `pooled` in all, into its likelihoods in its field."""
+        """Fill a term with the likelihoods of a value, whose counts are in `of_value`."""
         f = evidence.fields[term]
+        everything = self.totals[f]
         for c in range(self.classes):
-            count, total = evidence.table[c, term], self.counts[f, c]
-            evidence.table[c, term] = smoothed(count, total, pooled, self.totals[f], unit)
+            count, total = self.of_value[c], self.counts[f, c]
+            evidence.table[c, term] = smoothed(count, total, pooled, everything, unit)
 
     def learn(self, record: Record, c: int, weight: float, unit: float) -> None:
         for i in range(record.present.size):

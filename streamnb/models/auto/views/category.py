@@ -39,7 +39,7 @@ class CategoryView(View):
             if says_something(pooled, self.field_counts.totals[f]):
                 term = evidence.open(f, self.channel, 0.0)
                 for c in range(evidence.classes):
-                    evidence.table[c, term] = counts.by_class[c]
+                    self.field_counts.of_value[c] = counts.by_class[c]
                 self.field_counts.smooth(evidence, term, pooled, unit)
         evidence.bound_likelihoods(first)
 

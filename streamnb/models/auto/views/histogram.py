@@ -64,20 +64,21 @@ class HistogramView(View):
             if says_something(pooled, self.field_counts.totals[f]):
                 term = evidence.open(f, self.channel, 0.0)
                 for c in range(evidence.classes):
-                    evidence.table[c, term] = histogram.counts[f, b, c]
+                    self.field_counts.of_value[c] = histogram.counts[f, b, c]
                 self.field_counts.smooth(evidence, term, pooled, unit)
         stop = evidence.count
         evidence.bound_likelihoods(first)
         for term in range(first, stop):
             self.add_tail(evidence.fields[term], evidence, unit)
 
+    @cython.boundscheck(False)
     def add_tail(self, f: int, evidence: Evidence, unit: float) -> None:
         b = self.nearest[f]
         pooled, everything = self.histogram.bins[f, b, POOLED], self.field_counts.totals[f]
-        is_tail = False
+        is_tail, least = False, max(0.5 * pooled, TAIL_RECORDS * unit)
         for c in range(evidence.classes):
-            least = max(TAIL_LIFT * self.field_counts.counts[f, c] / everything, 0.5) * pooled
-            is_tail |= self.histogram.counts[f, b, c] >= max(least, TAIL_RECORDS * unit)
+            count, total = self.histogram.counts[f, b, c], self.field_counts.counts[f, c]
+            is_tail |= (count >= least) & (count * everything >= TAIL_LIFT * total * pooled)
         if is_tail:
             term = evidence.open(f, self.channel + 1, 1.0)
             for c in range(evidence.classes):

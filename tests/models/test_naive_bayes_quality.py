@@ -56,6 +56,34 @@ def test_the_mean_probability_holds_still(how, slack, seed):
     assert 1 - slack < lowest <= highest < 1 + slack
 
 
+def test_a_rare_class_is_claimed_as_often_as_it_comes():
+    """With nothing to go by. Weights averaged by their own doubt claim it a tenth too often."""
+    claimed = count = 0
+    for seed in range(4):
+        rng = np.random.default_rng(seed)
+        X, y = rng.normal(size=(60_000, 4)), (rng.random(60_000) < 0.01).astype(int)
+        model = NaiveBayes()
+        model.learn_many(X[:10_000], y[:10_000])
+        chances = model.predict_learn_many(X[10_000:], y[10_000:])
+        claimed, count = claimed + chances[:, 1].sum(), count + y[10_000:].sum()
+    assert claimed / count == pytest.approx(1, abs=0.05)
+
+
+@seeded
+@pytest.mark.parametrize("max_tokens", [3000, 100_000])
+def test_what_is_cached_of_words_changes_no_result(seed, max_tokens):
+    """Words give way, share a row of the cache, and outgrow it. A copy starts with none."""
+    rows = [
+        ({"text": f"{x['text']} {x['text'][:40].replace(' ', '')}"}, y)
+        for x, y in messages(900, seed)
+    ]
+    model, copy = NaiveBayes(max_tokens=max_tokens), NaiveBayes(max_tokens=max_tokens)
+    for start in range(0, len(rows), 30):
+        taught(model, rows[start : start + 30])
+        copy = taught(from_state(copy.to_state()), rows[start : start + 30])
+    assert frozen(model) == frozen(copy)
+
+
 @seeded
 def test_trees_learn_fields_that_matter_only_together(seed):
     rows, held = crossed(3000, seed), crossed(1000, 99)

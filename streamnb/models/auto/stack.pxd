@@ -46,5 +46,7 @@ cdef class Stack:
     cdef dict tree_shares(self, Example example, Py_ssize_t chosen, Py_ssize_t rival)
     cdef merge(self, Stack other, list fields, list classes, double share)
 
+@cython.locals(doubt=double)
+cdef double doubt_of(double[::1] probabilities, Py_ssize_t classes) except -1
 @cython.locals(best=double, total=double, gap=double)
 cdef void softmax(double[::1] scores, double[::1] probabilities, Py_ssize_t classes) noexcept

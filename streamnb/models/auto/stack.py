@@ -155,9 +155,12 @@ class Stack:
         self.mixer.mix(self.corrections, False)
         softmax(self.views_mixer.sums, naive_errors, evidence.classes)
         softmax(self.mixer.sums, errors, evidence.classes)
-        doubt = 1 + 1e-9  # Never 0, so that it has the weight's sign.
+        # The weights wander. Averaged by their own doubt, they would claim a rare class too often,
+        # and by that of their averages too seldom, in the same proportion.
+        self.find_probabilities()
+        doubt = sqrt(doubt_of(errors, evidence.classes))
+        doubt *= sqrt(doubt_of(self.probabilities, evidence.classes))
         for c in range(evidence.classes):
-            doubt -= errors[c] * errors[c]
             errors[c] = weight * (errors[c] - (c == truth))
             naive_errors[c] = weight * (naive_errors[c] - (c == truth))
             naive_errors[c] += JOINT_SHARE * (errors[c] - naive_errors[c])
@@ -262,6 +265,14 @@ class Stack:
             self.pair_weights.restore(state["pairs"])
         if "forest" in state:
             self.forest.restore(state["forest"])
+
+
+def doubt_of(probabilities: memoryview[float], classes: int) -> float:
+    """The chance of a mistake. Never 0, so that times a weight it has the weight's sign."""
+    doubt = 1 + 1e-9
+    for c in range(classes):
+        doubt -= probabilities[c] * probabilities[c]
+    return doubt
 
 
 @cython.boundscheck(False)

@@ -23,7 +23,7 @@ from .context import ReadContext
 if not cython.compiled:
     from streamnb.engine.block import Block
 
-SAMPLED_LINES = 3
+SAMPLED_LINES = 5
 # Past this many, making the decoder takes long, and so does a line with its fields in disorder.
 MOST_COLUMNS = 2000
 UNSET, values_of = msgspec.UNSET, msgspec.structs.astuple
@@ -52,12 +52,13 @@ def read_lines(blocks: Iterable[list[bytes]], name: str, reading: ReadContext) -
 
 
 def columns_of(lines: list[bytes], earlier: tuple[str, ...]) -> tuple[str, ...]:
-    """The fields of a few of the lines, if those are flat and much alike. Otherwise none."""
-    sample = list(map(decoded, lines[:: len(lines) // SAMPLED_LINES + 1]))
-    if len(lines) <= SAMPLED_LINES or not all(map(is_flat, sample)):
+    """The fields of a few of the lines, if most of those are flat and alike. Otherwise none."""
+    if len(lines) < 2 * SAMPLED_LINES:
         return ()
-    for names in (earlier, tuple(max(sample, key=len))):
-        if all(map(functools.partial(fits, names), sample)) and decoder_of(names):
+    step = len(lines) // SAMPLED_LINES
+    flat = list(filter(is_flat, map(decoded, lines[: step * SAMPLED_LINES : step])))
+    for names in (earlier, *sorted(map(tuple, flat), key=len, reverse=True)):
+        if 2 * sum(map(functools.partial(fits, names), flat)) > SAMPLED_LINES and decoder_of(names):
             return names
     return ()
 

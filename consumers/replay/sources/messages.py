@@ -9,6 +9,7 @@ from typing import Any
 
 import msgspec
 
+from streamnb.engine.block import as_record
 from streamnb.errors import BadInput
 
 from ... import codecs
@@ -52,10 +53,10 @@ def out_of_envelopes(batches: Iterable[Batch], reading: ReadContext) -> Iterator
     labels = reading.label_source if reading.is_labels else None
     for batch in batches:
         if is_kcat is None:
-            objects = (record for record in batch.items if type(record) is dict)
+            objects = (record for record in map(as_record, batch.items) if type(record) is dict)
             is_kcat = next((record.keys() >= KCAT_KEYS for record in objects), None)
         if is_kcat:
-            messages = [from_kcat(line, decoder) for line in batch.items]
+            messages = [from_kcat(line, decoder) for line in batch.records]
             batch.items = [record for record, _ in messages]
             batch.envelopes = [envelope for _, envelope in messages]
         else:

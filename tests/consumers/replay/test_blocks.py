@@ -10,7 +10,9 @@ import pytest
 
 from streamnb import Engine, GaussianNB
 from streamnb.consumers.replay.sources import Files, ReadContext, rows
+from streamnb.consumers.replay.sources.json_lines import decoded
 from streamnb.engine.block import BlockRow, as_record
+from streamnb.models import MODELS
 
 from .support import read, replay, run, table
 
@@ -47,6 +49,9 @@ def messy(count):
 def written(path, records):
     if path.suffix == ".csv":
         return table(path, records)
+    if path.suffix == ".jsonl":
+        path.write_text("".join(json.dumps(record) + "\n" for record in records))
+        return path
     columns = pa.Table.from_pylist(records)
     if path.suffix == ".parquet":
         pq.write_table(columns, path, row_group_size=1001)
@@ -70,13 +75,49 @@ def results(log, folder, model, options):
     return summary, replayed.stderr, predicted.stderr, [path.read_text() for path in outputs]
 
 
-@pytest.mark.parametrize("suffix", ["csv", "parquet", "arrow"])
+def with_text(records):
+    """Words, codes, empty texts, times in two spellings, and here and there a list of tags."""
+    chance = random.Random(1)
+    for number, record in enumerate(records):
+        if record["x"] is not None:
+            own = record["label"] or "none"
+            record["n"] = abs(record["n"] or 0)
+            record["x"] = abs(record["x"])
+            record["note"] = chance.choice(["", None, f"{own} again", f"{own} and w{number % 900}"])
+            record["code"] = chance.choice([own, "other", None])
+            record["seen"] = f"2026-01-0{number % 3 + 1} 10:00:00" + chance.choice(["", "+01:00"])
+            record["tags"] = [own, "b"] if number % 700 == 699 else None
+    return [dict.fromkeys(["note", "code", "seen", "tags"]) | record for record in records]
+
+
+@pytest.mark.parametrize("suffix", ["csv", "parquet", "arrow", "jsonl"])
 @pytest.mark.parametrize(
     ("model", "options"),
-    [*(("gaussian", each) for each in OPTIONS), ("auto", OPTIONS[1]), ("categorical", OPTIONS[0])],
+    [
+        *(("gaussian", each) for each in OPTIONS),
+        *(("auto", each) for each in OPTIONS[1:3]),
+        ("categorical", OPTIONS[1]),
+    ],
 )
-def test_columns_give_what_dicts_give(tmp_path, monkeypatch, suffix, model, options):
+def test_columns_of_numbers_give_what_dicts_give(tmp_path, monkeypatch, suffix, model, options):
     log = written(tmp_path / f"log.{suffix}", messy(2600))
+    assert_columns_give_what_dicts_give(log, tmp_path, monkeypatch, model, options)
+
+
+@pytest.mark.parametrize("suffix", ["csv", "parquet", "jsonl"])
+@pytest.mark.parametrize(
+    ("model", "options"),
+    [
+        *((model, OPTIONS[1]) for model in MODELS if model != "gaussian"),
+        ("auto", OPTIONS[2]),
+    ],
+)
+def test_columns_of_text_give_what_dicts_give(tmp_path, monkeypatch, suffix, model, options):
+    log = written(tmp_path / f"log.{suffix}", with_text(messy(2600)))
+    assert_columns_give_what_dicts_give(log, tmp_path, monkeypatch, model, options)
+
+
+def assert_columns_give_what_dicts_give(log, tmp_path, monkeypatch, model, options):
     by_columns = results(log, tmp_path, model, options)
     batches, seen = Files.__iter__, set()
 
@@ -148,3 +189,55 @@ def test_a_row_of_numbers_is_learned_as_its_dict_is(tmp_path):
             one, other = engines[0].process(row), engines[1].process(as_record(row))
             assert repr((one.entry, one.to_dict())) == repr((other.entry, other.to_dict()))
     assert engines[0].digest() == engines[1].digest()
+
+
+@pytest.mark.parametrize("model", ["multinomial", "bernoulli", "categorical"])
+def test_a_correction_that_closes_a_columns_slot_leaves_later_rows_right(tmp_path, model):
+    events = [("a", 1, None), ("b", None, 1), ("b", None, 1), ("a", None, 1)]
+    records = [{"id": n, "x": x, "y": y, "label": c} for n, (c, x, y) in enumerate(events)]
+    records += [{"id": 9, "x": 1, "label": None}, {"id": 0, "label": "b"}]
+    records += [{"id": n, "x": 1, "label": "a"} for n in (10, 11)]
+    engines = [Engine(MODELS[model]()) for _ in range(2)]
+    for batch in Files([str(written(tmp_path / "log.parquet", records))], ReadContext()):
+        for engine, items in zip(engines, [batch.items, map(as_record, batch.items)], strict=True):
+            for item in items:
+                engine.process(item)
+    assert engines[0].stats()["counts"]["corrected"] == 1
+    assert engines[0].digest() == engines[1].digest()
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_json_lines_in_a_block_are_what_each_line_gives_alone(tmp_path, seed):
+    chance = random.Random(seed)
+    values = ["1", "-0.0", "2.5", "null", "true", '""', '"\\u00e9"', "9" * 30, "1e400", "NaN"]
+    values += ["[1, [2]]", '{"a": null}', '"\\ud800"', '"\udcff"', "[" * 5000 + "]" * 5000]
+    odd = ["{}", "[1]", "7", '{"a": 1', '{"b": 1, "a": 2}', '{"a": 1, "a": 2}', '{"\\u0061": 3}']
+    odd += ['{"a": 1, "c": 2}', '{"a": 1} x', '\ufeff{"a": 1}']
+    odd += ['{"topic": "t", "partition": 0, "offset": 0, "payload": null}']
+    lines = []
+    for number in range(20_000):
+        value = chance.choice(values) if chance.random() < 0.03 else number
+        line = f'{{"a": {number / 4}, "b": {value}, "label": "c{number % 2}"}}'
+        lines.append(chance.choice(odd) if number > 9 and chance.random() < 0.03 else line)
+    lines = [line.encode("utf-8", "surrogateescape") + b"\n" for line in lines]
+    (path := tmp_path / "log.jsonl").write_bytes(b"".join(lines))
+
+    def spelled(record):
+        return repr(sorted(record.items()) if type(record) is dict else record)
+
+    items = [item for batch in Files([str(path)], ReadContext()) for item in batch.items]
+    assert sum(type(item) is BlockRow for item in items) > len(lines) / 2
+    assert [spelled(as_record(item)) for item in items] == [spelled(decoded(x)) for x in lines]
+
+
+@pytest.mark.parametrize("name", ['a"b', "a\\b", "a\nb", "", "é", "column_1", "__class__"])
+def test_json_lines_keep_any_name_of_a_field(tmp_path, name):
+    records = [{name: number, "label": "a"} for number in range(50)]
+    assert read(written(tmp_path / "log.jsonl", records)) == records
+
+
+def test_parquet_text_is_read_alike_whether_or_not_it_repeats(tmp_path):
+    texts = ["a", None, "", "b"] * 2000 + [f"text {number}" for number in range(9000)]
+    records = [{"x": text, "label": "a"} for text in texts]
+    pq.write_table(pa.Table.from_pylist(records), path := tmp_path / "log.parquet", 8000)
+    assert read(path) == records

@@ -3,7 +3,7 @@ cimport cython
 from streamnb.engine.block cimport EMPTY, FLOAT, OTHER, WHOLE, Block
 
 cdef Py_ssize_t EXACT_DIGITS
-cdef object has_stray_byte, is_exponent
+cdef object has_stray_byte, is_exponent, json_float
 
 
 @cython.final

@@ -9,6 +9,7 @@ from typing import Any
 from unicodedata import normalize
 
 import cython
+import msgspec
 import numpy as np
 
 from streamnb.errors import BadInput, StreamnbError, show
@@ -23,6 +24,7 @@ EXACT_DIGITS = 15
 TOTALS = frozenset(["Total", "TOTAL", "Totals", "Total:", "Grand Total", "Grand total", "Sum"])
 has_stray_byte = re.compile("[\udc80-\udcff]").search
 is_like_number = re.compile(r"[-+0-9.,eE]*[0-9][-+0-9.,eE]*").fullmatch
+json_float = msgspec.json.Decoder(float).decode
 is_exponent = re.compile(r"[eE][-+]?[0-9]+").fullmatch
 
 
@@ -107,7 +109,11 @@ class Scanner:
         return WHOLE
 
     def scan_long(self, text: str, mark: str) -> int:
-        self.value = float(text if mark == "." else text.replace(",", "."))
+        text = text if mark == "." else text.replace(",", ".")
+        try:
+            self.value = json_float(text)  # Three times as fast as `float` on 17 digits.
+        except msgspec.DecodeError:  # JSON has no +1.5 and no .5
+            self.value = float(text)
         return FLOAT
 
 

@@ -169,6 +169,16 @@ def test_plain_lines_are_read_as_the_csv_module_splits_them(
     assert everything() == (False, *plain)
 
 
+def test_long_numbers_in_a_table_are_read_to_the_last_bit(tmp_path):
+    chance = random.Random(3)
+    cells = [repr(chance.gauss(0, 1) * 10.0 ** chance.randint(-300, 300)) for _ in range(3000)]
+    cells = [cell for cell in cells if "." in cell]
+    cells += ["+1.5e3", ".12345678901234567", "1.e5", "01.5e1", "1.0e400", "4.9e-324", "-0.0e0"]
+    cells += ["9007199254740993.0", "0." + "3" * 390]
+    (path := tmp_path / "log.csv").write_text("x,label\n" + "".join(f"{c},a\n" for c in cells))
+    assert [repr(record["x"]) for record in read(path)] == [repr(float(cell)) for cell in cells]
+
+
 def test_late_labels_join_alike_wherever_a_batch_ends(tmp_path, monkeypatch):
     chance = random.Random(2)
     events = [{"id": n, "at": n + chance.gauss(0, 4), "x": chance.random()} for n in range(300)]

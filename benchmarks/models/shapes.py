@@ -52,3 +52,18 @@ def bags(vocabulary: int, length: int, classes: int, count: int, zipf: bool = Tr
 def texts(vocabulary: int, length: int, classes: int, count: int) -> Rows:
     ranks = token_ranks(vocabulary, length, count).tolist()
     return [({"text": " ".join(map(word, drawn))}, i % classes) for i, drawn in enumerate(ranks)]
+
+
+def payments(count: int) -> Rows:
+    """Cards and shops that come back, a written time, a flag and an amount. A few shops cheat."""
+    rng = np.random.default_rng(0)
+    cards, shops = rng.integers(1 + count // 25, size=(2, count)).tolist()
+    times = np.datetime64("2026-01-01T00:00:00") + np.cumsum(rng.integers(60, size=count))
+    amounts = rng.lognormal(3, 1, count).round(2).tolist()
+    return [
+        (
+            {"card": f"c{card}", "shop": f"s{shop}", "at": at, "web": card % 3 == 0, "sum": amount},
+            int(shop % 12 == 0 and amount > 15),
+        )
+        for card, shop, at, amount in zip(cards, shops, map(str, times), amounts, strict=True)
+    ]

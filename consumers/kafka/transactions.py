@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable
 from contextlib import closing
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from msgspec.structs import replace
 
@@ -19,6 +19,7 @@ from .state import journal, parts
 from .state.journal import Batch, Change, Piece, WithSnapshot
 
 PIECE_BYTES = 8 << 20
+Result = TypeVar("Result")
 
 
 class Work(NamedTuple):
@@ -36,21 +37,22 @@ def commit(
     journal_id: str,
     work: Work,
     membership: object,
-    meanwhile: Callable[[], None],
-) -> None:
+    meanwhile: Callable[[], Result],
+) -> Result:
     batch_id, batch, results, _ = work
     producer.begin()
     send_to_journal(producer, config.app, batch_id, journal.encode(batch))
     producer.send_many(config.output, results.keys, results.predictions, results.headers)
     for letter in results.dead_letters:
         producer.send(config.app.dead_letters, *letter)
-    meanwhile()  # while the client delivers all that
+    result = meanwhile()  # while the client delivers all that
     # Before the offsets: once they are accepted the group can no longer fence this transaction,
     # so by then a new owner must be able to see its journal entries pending, and wait for them.
     producer.flush()
     if offsets := {at.partition: Committed(at.offset, NOTE + journal_id) for at in batch.progress}:
         producer.send_offsets(offsets, membership)
     producer.commit()
+    return result
 
 
 def commit_state(client: Client, app: App, change: Change, transactional_id: str) -> None:

@@ -1,6 +1,7 @@
 """The worker's loop. docs/kafka.md explains why its steps come in this order."""
 
 import logging
+import math
 import os
 import threading
 import time
@@ -296,33 +297,22 @@ class Worker:
         """One transaction, or a few in a backlog. Returns the failure that cut a decoder short."""
         assert self.producer
         learn_ahead = self.status.is_sole and self.config.learn
-        coming: list[Work | Stopped] = []
         deadline = self.clock() + OVERLAP_SECONDS
-
-        def score_next() -> None:
-            assert self.member
-            is_due = turn < OVERLAPPED and self.clock() < deadline
-            if is_due and sum(map(len, work.taken.values())) >= BACKLOG:
-                try:
-                    self._poll(self.member, 0)
-                    if self.intake is intake and not work.results.interruption:
-                        coming.append(self._score(intake, fold, learn_ahead))
-                except Stopped as stop:  # which must not cost the batch before it
-                    coming.append(stop)
-
         try:
             work = self._score(intake, fold, learn_ahead)
-            for turn in range(OVERLAPPED + 1):  # noqa: B007
+            for turn in range(OVERLAPPED + 1):
                 if not work.batch.progress and not work.batch.unread:
                     break
+                until = deadline if turn < OVERLAPPED else -math.inf
+                score_next = partial(self._score_next, intake, fold, learn_ahead, work, until)
                 membership = intake.assignment.membership
-                transactions.commit(
+                following = transactions.commit(
                     self.producer, self.config, fold.journal_id, work, membership, score_next
                 )
                 self.reporter.committed(work.results, work.taken)
-                if not coming:
+                if following is None:
                     break
-                if isinstance(following := coming.pop(), Stopped):
+                if isinstance(following, Stopped):
                     raise following
                 work = following
                 if not learn_ahead:
@@ -331,6 +321,21 @@ class Worker:
             self._forget(fold=learn_ahead)
             raise
         return work.results.interruption
+
+    def _score_next(
+        self, intake: Intake, fold: Fold, learn_ahead: bool, last: Work, until: float
+    ) -> Work | Stopped | None:
+        """While `last` commits. A stop is returned, so that it does not cost that batch."""
+        assert self.member
+        if self.clock() >= until or sum(map(len, last.taken.values())) < BACKLOG:
+            return None
+        try:
+            self._poll(self.member, 0)
+            if self.intake is not intake or last.results.interruption:
+                return None
+            return self._score(intake, fold, learn_ahead)
+        except Stopped as stop:
+            return stop
 
     def _score(self, intake: Intake, fold: Fold, learn_ahead: bool) -> Work:
         engine = self._engine(fold)

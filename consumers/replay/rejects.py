@@ -67,14 +67,15 @@ class Rejects:
                 self.warn(line)
             self.unsaid.clear()
         elif finished or records >= JUDGED_AFTER:
-            kind = self.kinds.most_common(1)[0][0]
-            example = self.examples[kind]
-            if kind.startswith("field "):
-                example += ". --ignore FIELD leaves a field out"
             raise MostlyRejected(
                 f"{self.count:,} of {records:,} records were rejected (--max-rejected 1 goes on "
-                f"regardless). The commonest cause, as at {example}"
+                f"regardless). {self.cause()}"
             )
+
+    def cause(self) -> str:
+        kind = self.kinds.most_common(1)[0][0]
+        hint = ". --ignore FIELD leaves a field out" if kind.startswith("field ") else ""
+        return f"The commonest cause, as at {self.examples[kind]}{hint}"
 
 
 def position(batch: Batch, index: int) -> dict[str, Any]:

@@ -69,10 +69,11 @@ class Replay:
         settings = engine.settings
         named = {name: getattr(settings, name) for name in ("label", "id", "time", "weight")}
         # A time or a weight has no default name, so even a loaded one was once asked for.
-        self.needed = {*needed, *COST_OPTIONS, "time", "weight"}
+        asked_for = (*COST_OPTIONS, "time", "weight")
+        self.needed = {*needed, *asked_for}
         for option, cost in zip(COST_OPTIONS, wanted.costs or (), strict=False):
             named[option] = cost if isinstance(cost, str) else None
-        self.survey = Survey(engine.model, named)
+        self.survey = Survey(engine.model, named, asked_for)
 
     @property
     def records(self) -> int:
@@ -122,11 +123,13 @@ class Replay:
         """Fails if no label came at all."""
         if self.records == 0:
             raise StreamnbError(f"{place} holds no records: check that it was written whole")
+        if self.rejects.count == self.records:
+            raise StreamnbError(f"every record of {place} was rejected. {self.rejects.cause()}")
         stats = self.engine.stats()
         counted = any(stats["counts"][name] > self.counts_before[name] for name in LABEL_COUNTS)
         if not counted and not stats["early_labels"] and self.labels is None:
             label = self.engine.settings.label
-            if label not in self.survey.unseen:
+            if label not in self.survey.unseen or label in self.survey.headed:
                 raise StreamnbError(
                     f"the field {show(label)} is empty throughout {place}: give another --label, "
                     "or a file of --labels"

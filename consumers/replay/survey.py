@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from typing import Any
 
+from streamnb.dates import moment_in
 from streamnb.engine.block import as_record
 from streamnb.engine.records import ABSENT, find
 from streamnb.errors import show
@@ -19,12 +20,16 @@ FIRST, THEN_EVERY, MOST_AT_ONCE = 100, 251, 2500
 
 
 class Survey:
-    def __init__(self, model: Model, named: Mapping[str, str | None]) -> None:
-        """`named` gives the field of each option."""
+    def __init__(
+        self, model: Model, named: Mapping[str, str | None], sought: Collection[str] = ()
+    ) -> None:
+        """`named` gives each option's field. Those `sought` are looked for in every record."""
+        self.sought = sought
         self.model = model
         self.names: dict[str, None] = {}
         # Each field that an option names, until a record is seen to have it.
         self.unseen = {field: option for option, field in named.items() if field}
+        self.headed: set[str] = set()  # those of them that a table has a column for
         # An example from each of the model's fields of numbers that has held only text.
         self.texts: dict[Any, str] = {}
 
@@ -38,6 +43,10 @@ class Survey:
             count += len(batch.items)
             for record in records:
                 self.note(record)
+            for field in [field for field, option in self.unseen.items() if option in self.sought]:
+                if any(find(as_record(item), field) is not ABSENT for item in batch.items):
+                    del self.unseen[field]
+            self.headed.update(self.unseen.keys() & batch.columns.keys())
             yield batch
 
     def note(self, record: Any) -> None:
@@ -51,6 +60,8 @@ class Survey:
                     self.names[name] = None
 
     def lacks(self, option: str, field: str, place: str = "the input") -> str:
+        if field in self.headed:
+            return f"the field {show(field)} is empty throughout {place}: give another --{option}"
         return no_such_field(option, field, list(self.names), place)
 
     def text_notices(self) -> Iterator[str]:
@@ -67,7 +78,7 @@ def text_for_numbers(model: Model, records: list[Any]) -> dict[Any, str]:
     for name in model.field_names if model.kind == "auto" else ():
         values = (find(record, name) for record in records if isinstance(name, str))
         value = next((each for each in values if each not in (ABSENT, None, "")), None)
-        if type(value) is str and not is_plain(value):
+        if type(value) is str and not is_plain(value) and moment_in(value) is None:
             texts[name] = value
     fields = model.describe()["fields"] if texts else {}
     kinds = {name: fields.get(name, {}).get("kinds", []) for name in texts}

@@ -220,3 +220,14 @@ def test_codes_may_be_half_floats():
     model = CategoricalNB()
     model.learn_many(np.array([[0], [1]], np.float16), ["a", "b"])
     assert model.predict_one({0: 1}) == "b"
+
+
+@pytest.mark.parametrize("kind", [MultinomialNB, ComplementNB, BernoulliNB])
+def test_tags_that_pandas_read_from_parquet_are_tokens(tmp_path, kind):
+    records, labels = [{"tags": ["a", "b"]}, {"tags": []}, {"tags": ["c"]}], ["x", "x", "y"]
+    pd.DataFrame(records).to_parquet(tmp_path / "tags.parquet")
+    frame, by_frame, by_dicts = pd.read_parquet(tmp_path / "tags.parquet"), kind(), kind()
+    by_frame.learn_many(frame, labels)
+    by_dicts.learn_many(records, labels)
+    expected = by_dicts.predict_proba_many(records)
+    assert by_frame.predict_proba_many(frame).to_numpy().tolist() == expected.tolist()

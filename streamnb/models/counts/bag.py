@@ -88,6 +88,8 @@ class BagReader:
                 self.read_text(name, str.__str__(value), vocabulary, row)
             elif isinstance(value, (list, tuple)):
                 read_tokens(value, vocabulary, row)
+            elif isinstance(value, np.ndarray) and value.ndim == 1 and value.dtype.kind in "OU":
+                read_tokens(value.tolist(), vocabulary, row)  # as pandas reads Parquet's lists
             else:
                 self.queue(place, row.number(name, value))
         vocabulary.warm(self.keys, self.count)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
 from river.base import tags
 
 from ...stats.hashing import key_of
@@ -77,7 +78,7 @@ class TokenModel(CountModel):
         if not is_frame(X) or not isinstance(rows, Table) or rows.sparse:
             return []
         holds_text = any(
-            isinstance(value, str | list | tuple)
+            isinstance(value, str | list | tuple | np.ndarray)
             for column in rows.objects
             for value in column or ()
         )

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import runpy
+from collections.abc import Iterator
 from datetime import timedelta
 from pathlib import Path
 
@@ -18,8 +19,8 @@ DAY, WEEK = 86_400, timedelta(days=7)
 WELL_FILLED = 100  # Payments in a tenth. With fewer, chance alone misses by 0.1 too often.
 
 
-def replayed(weekly: bool, seed: int) -> tuple[float, float]:
-    """The average precision, and the largest gap between a tenth's claim and its share of fraud."""
+def forecasts(weekly: bool, seed: int) -> Iterator[tuple[int, float, bool]]:
+    """Each payment's day, its probability of fraud, and whether it was one."""
     events, frauds = [], set()
     for payment in EXAMPLE["made_up"](seed):
         at, reported = payment.pop("at"), payment.pop("reported")
@@ -29,12 +30,16 @@ def replayed(weekly: bool, seed: int) -> tuple[float, float]:
             reported += WEEK - (reported - EXAMPLE["START"]) % WEEK if weekly else timedelta(0)
             events.append((reported, {"id": payment["id"], "label": "fraud"}))
     engine = Engine(NaiveBayes(), time="at", default_label="fine", label_wait=14 * DAY)
-    scored = []
     for at, fields in sorted(events, key=lambda event: event[0]):
         outcome = engine.process({"at": at, **fields})
         if "label" not in fields and outcome.prediction is not None:
-            scored.append((outcome.probabilities["fraud"], fields["id"] in frauds))
-    claimed, truth = np.array(scored).T
+            day = (at - EXAMPLE["START"]).days
+            yield day, outcome.probabilities["fraud"], fields["id"] in frauds
+
+
+def replayed(weekly: bool, seed: int) -> tuple[float, float]:
+    """The average precision, and the largest gap between a tenth's claim and its share of fraud."""
+    _, claimed, truth = np.array(list(forecasts(weekly, seed))).T
     tenths = np.minimum(claimed * 10, 9).astype(int)
     sizes, gaps = np.bincount(tenths), np.bincount(tenths, claimed - truth)
     filled = sizes >= WELL_FILLED

@@ -176,7 +176,7 @@ class History:
             context.values[place] = self.label_codes[latest]
             context.values[place + 1] = self.label_codes[leader]
             context.put(place + 2, rate(entities, slot, leader, SPELL_KEEP))
-        elif latest >= 0:
+        else:  # With no label yet too, or having any would seem to mean the class that comes first.
             for i in range(len(self.rated)):
                 c = cython.cast(cython.Py_ssize_t, self.rated[i])
                 context.put(place + 3 * i, rate(entities, slot, c, ONSET_KEEP))

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 from benchmarks.quality.changes import after_renaming, in_the_tail
+from benchmarks.quality.chargebacks import forecasts
 from benchmarks.quality.padding import costs
 from benchmarks.quality.scoring import score
 from benchmarks.quality.steadiness import applications, swing
@@ -54,6 +55,29 @@ def forest_of(model):
 def test_the_mean_probability_holds_still(how, slack, seed):
     lowest, highest = swing(applications(50_000, 0.15, seed), True, how, seed, moments=10)
     assert 1 - slack < lowest <= highest < 1 + slack
+
+
+def test_a_change_is_followed_where_one_class_comes_in_long_runs_by_chance():
+    gaps = []
+    for seed in range(24):
+        rng = np.random.default_rng(seed)
+        y = (rng.random(4000) < 0.06).astype(int)
+        X = rng.normal(0.2 * y[:, None], size=(4000, 6))
+        rows = [(dict(enumerate(x)), c) for x, c in zip(X.tolist(), y.tolist(), strict=True)]
+        old, new = after_renaming(rows, seed)
+        gaps.append(new - old)
+    assert max(gaps) < 0.1
+
+
+@pytest.mark.parametrize("seed", [2, 3, 7])
+def test_the_first_default_labels_bring_no_burst_of_false_alarms(seed):
+    """For one whole wait, the only entities with any label are those with a fraud."""
+    days = [[] for _ in range(33)]
+    for day, claim, _ in forecasts(False, seed):
+        if day == len(days):
+            break
+        days[day].append(claim)
+    assert max(map(np.mean, days[15:])) < 0.03  # Frauds are 0.005.
 
 
 def test_a_rare_class_is_claimed_as_often_as_it_comes():

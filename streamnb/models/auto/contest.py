@@ -58,11 +58,13 @@ class Contest:
         place = c if c >= 0 else self.classes
         youngest = self.current
         if self.challenger is not None:
-            youngest = self.challenger
+            youngest, counted = self.challenger, 0.0
             if c >= 0:
                 gain = self.current.stack.loss(c) - self.challenger.stack.loss(c)
-                self.drift.compare(gain, self.challenger.interleaver.run_with(c))
-            self.drift.held[record.fingerprint()] = self.drift.challenger_leads()
+                runs = self.challenger.interleaver
+                is_usual = runs.is_mixed(c) and runs.has_credit(c)
+                counted = self.drift.compare(gain, runs.run_with(c), is_usual)
+            self.drift.held[record.fingerprint()] = self.drift.challenger_leads(), counted
             if not self.drift.challenger_leads():
                 self.current.train(record, place, w, unit)
         if youngest.train(record, place, w, unit):
@@ -99,11 +101,12 @@ class Contest:
             self.current.unlearn(record, c, weight, unit)
         self.trained = [self.current]
         if self.challenger is not None:
-            spared = self.drift.held.get(record.fingerprint())
-            if spared is not None and self.challenger.may_hold(record, c, weight):
+            note = self.drift.held.get(record.fingerprint())
+            if note is not None and self.challenger.may_hold(record, c, weight):
+                spared, counted = note
                 self.trained = [self.challenger] if spared else self.generations()
                 self.challenger.unlearn(record, c, weight, unit)
-                self.drift.withdraw()
+                self.drift.withdraw(counted)
                 if self.drift.is_decided():
                     self.end()
 

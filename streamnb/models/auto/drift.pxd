@@ -7,15 +7,16 @@ cdef long long CONTEST_RECORDS, COUNTED_RUN, SETTLING_RECORDS
 
 @cython.final
 cdef class Drift:
-    cdef double excess, lead, usual
+    cdef double excess, lead, surplus, usual, last_gain
     cdef long long records, changes
     cdef dict held
 
     cdef void watch(self, double excess_loss, double weight) noexcept
     cdef bint is_alarmed(self) noexcept
-    cdef void withdraw(self) noexcept
+    cdef void withdraw(self, double counted) noexcept
     @cython.locals(most=double)
-    cdef void compare(self, double gain, double run) noexcept
+    cdef double compare(self, double gain, double run, bint is_usual) noexcept
+    cdef void add_to_lead(self, double nats) noexcept
     cdef bint challenger_leads(self) noexcept
     cdef bint is_decided(self) noexcept
     cdef int start_contest(self) except -1

@@ -43,6 +43,11 @@ def arrays_in(tree, place=()):
             yield from arrays_in(part, (*place, key))
 
 
+def values_in(array):
+    """NaN would equal nothing."""
+    return {value if value == value else None for value in array.ravel().tolist()}
+
+
 def went_on(path):
     """The engine after the fixture's entries and records, its answers, and those of the past."""
     subject = load(path)
@@ -71,11 +76,11 @@ def test_every_stored_count_and_moment_is_still_held(path):
     for name in ("examples", "clock", "fields"):
         assert state["learned"][name] == stored["learned"][name]
     assert state["learned"]["classes"]["labels"] == stored["learned"]["classes"]["labels"]
-    held = {value for _, array in arrays_in(state) for value in array.ravel().tolist()}
+    held = set().union(*[values_in(array) for _, array in arrays_in(state)])
     arrays = [found for found in arrays_in(stored["learned"]) if TRAINING.isdisjoint(found[0])]
     arrays = [(place, array) for place, array in arrays if place[:3] not in SHORT_MEMORIES]
     assert arrays
-    assert [place for place, array in arrays if not held >= set(array.ravel().tolist())] == []
+    assert [place for place, array in arrays if not held >= values_in(array)] == []
 
 
 @each([path for path in STORED if path.stem == "engine"])

@@ -38,6 +38,7 @@ format: .venv/dev ## Format the code, then check it
 bench: .venv/bench ## Time the models, the engine and replay beside their peers
 	$(BIN)/python -m benchmarks.models
 	$(BIN)/python -m benchmarks.engine
+	$(BIN)/python -m benchmarks.interfaces
 	$(BIN)/python -m benchmarks.replay
 	$(BIN)/python -m benchmarks.replay --river
 	$(BIN)/python -m benchmarks.predict

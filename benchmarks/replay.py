@@ -6,7 +6,8 @@
 
 Vowpal Wabbit's native driver reads its own text format, and learns a linear model with logistic
 loss. Its Python package only starts it, so the time of a run on one record is taken off its time.
-Ours is given both whole and less such a run.
+Ours is given both whole and less such a run. Its two threads often cost less CPU time on one core
+than on two, so it runs both ways, and its best counts.
 
 river runs its GaussianNB with the two metrics that it shares with replay, accuracy and log loss.
 It reads CSV with its own `iter_csv`, and JSON Lines with the standard library.
@@ -25,6 +26,8 @@ import tempfile
 import time
 from pathlib import Path
 from typing import NamedTuple
+
+from . import tables
 
 REPLAY = [sys.executable, "-m", "streamnb.consumers.cli", "replay", "--json"]
 WABBIT = [sys.executable, "-m", "vowpalwabbit", "--loss_function", "logistic"]
@@ -133,15 +136,39 @@ def peak_megabytes(command, chunks):
         return int(process.communicate()[0]) / (1e6 if sys.platform == "darwin" else 1e3)
 
 
-def wabbit(path, classes):
+def on_one_core():
+    if hasattr(os, "sched_setaffinity"):
+        os.sched_setaffinity(0, [min(os.sched_getaffinity(0))])
+
+
+def wabbit(path, classes, prepare=None):
     started = children_cpu()
     task = ["--binary"] if classes == 2 else ["--oaa", str(classes)]
-    run = subprocess.run([*WABBIT, *task, "-d", path], capture_output=True, text=True, check=True)
+    command = [*WABBIT, *task, "-d", path]
+    run = subprocess.run(command, capture_output=True, text=True, check=True, preexec_fn=prepare)
     loss = re.search(r"average loss = ([\d.]+)", run.stderr)[1]
     return Run(children_cpu() - started, 1 - float(loss))
 
 
+def floors(folder, rows, models):
+    """The CPU seconds of the reader of each format, then of each model on the rows in memory."""
+    import numpy as np
+
+    from streamnb.consumers.replay.sources import Files, ReadContext
+    from streamnb.models import MODELS as KINDS
+
+    from .models.timing import best_seconds
+
+    y = [row.pop("label") for row in rows]
+    X = rows if "text" in rows[0] else np.array([list(row.values()) for row in rows], float)
+    paths = [str(folder / f"all.{suffix}") for suffix in FORMATS.values()]
+    works = [lambda path=path: sum(1 for _ in Files([path], ReadContext())) for path in paths]
+    works += [lambda kind=kind: KINDS[kind]().predict_learn_many(X, y) for kind in models]
+    return best_seconds(*works)
+
+
 def against_wabbit(folder, scale, rounds):
+    steps = []
     print("| Stream | Model | Vowpal Wabbit | " + " | ".join(FORMATS) + " | Accuracy, and its |")
     print("|---|---|" + "--:|" * (len(FORMATS) + 2))
     for count, fields, classes in NATIVE_SHAPES:
@@ -151,15 +178,19 @@ def against_wabbit(folder, scale, rounds):
             (folder / f"{name}.vw").write_text("".join(wabbit_line(row, classes) for row in part))
             for suffix in FORMATS.values():
                 write(folder / f"{name}.{suffix}", iter(part))
-        del rows
         models, runs = MODELS if fields else ("auto",), {}
         for _, name in itertools.product(range(rounds), ("all", "one")):
-            runs.setdefault((name, "vw"), []).append(wabbit(folder / f"{name}.vw", classes))
+            for way, prepare in (("vw", None), ("vw, one core", on_one_core)):
+                run = wabbit(folder / f"{name}.vw", classes, prepare)
+                runs.setdefault((name, way), []).append(run)
             for model, suffix in itertools.product(models, FORMATS.values()):
                 command = [*REPLAY, folder / f"{name}.{suffix}", "--model", model]
                 runs.setdefault((name, model, suffix), []).append(timed(command, children_cpu))
         best = {key: min(each, key=lambda run: run.seconds) for key, each in runs.items()}
-        theirs = best["all", "vw"].seconds - best["one", "vw"].seconds
+        ways = [
+            best["all", way].seconds - best["one", way].seconds for way in ("vw", "vw, one core")
+        ]
+        theirs = min(ways)
         stream = f"{count:,} records, {f'{fields} fields' if fields else 'text'}, {classes} classes"
         for model in models:
             cells = [stream, f"`{model}`", f"{theirs:.2f} s"]
@@ -169,6 +200,16 @@ def against_wabbit(folder, scale, rounds):
             ours = best["all", model, "csv"].accuracy
             cells.append(f"{ours:.3f}, {best['all', 'vw'].accuracy:.3f}")
             print(f"| {' | '.join(cells)} |", flush=True)
+        start = best["one", "auto", "parquet"].seconds
+        times = [*ways, start, *floors(folder, rows, reversed(models))]
+        steps.append([stream, *[f"{1e6 * each / count:.2f}" for each in times], ""][:9])
+
+    columns = ["Vowpal Wabbit", "On one core", "Start-up", *[f"Reading {form}" for form in FORMATS]]
+    tables.heading(
+        "Each step alone, µs a record", "Stream", *columns, "`NaiveBayes`", "`GaussianNB`"
+    )
+    for cells in steps:
+        tables.row(*cells)
 
 
 def against_river(folder, scale, clock):

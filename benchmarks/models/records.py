@@ -81,13 +81,13 @@ def counts() -> None:
 
 
 def default() -> None:
-    columns = "streamnb", "With half_life", "river", "Ratio", "Vowpal Wabbit", "Ratio"
+    columns = "streamnb", "With half_life", "trees=0", "river", "Ratio", "Vowpal Wabbit", "Ratio"
     heading("NaiveBayes, µs a record", "Stream", *columns)
     streams = [*generated_numbers(), *real("numbers"), *real("mixed"), *real("text")]
     streams += [(f"Texts of {n} words", shapes.texts(50_000, n, 2, 3000)) for n in (10, 300)]
     for name, rows in streams:
-        models = streamnb.NaiveBayes(), streamnb.NaiveBayes(half_life=1000)
+        models = [streamnb.NaiveBayes(**each) for each in ({}, {"half_life": 1000}, {"trees": 0})]
         theirs = peers.text_pipeline() if is_text(rows) else peers.random_forest(rows)
-        ours, fading, river, wabbit = per_record(rows, *models, theirs, peers.Wabbit(rows))
+        ours, fading, naive, river, wabbit = per_record(rows, *models, theirs, peers.Wabbit(rows))
         beside = figure(river), ratio(river, ours), figure(wabbit), ratio(wabbit, ours)
-        row(name, figure(ours), figure(fading), *beside)
+        row(name, figure(ours), figure(fading), figure(naive), *beside)

@@ -86,6 +86,11 @@ class Row:
         return self.look_up(position, name, fields)
 
     def look_up(self, position: int, name: Any, fields: Fields) -> int:
+        """A parser makes each record's keys anew, and comparing them is quicker than hashing."""
+        recent = self.recent_names[position] if position < len(self.recent_names) else None
+        if type(name) is str and type(recent) is str and name == recent:
+            self.recent_names[position] = name
+            return self.recent_slots[position]
         slot = fields.find(name)
         if slot >= 0 and position < fields.count:
             if position >= len(self.recent_names):

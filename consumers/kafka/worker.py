@@ -22,6 +22,7 @@ from .input.layout import look
 from .input.positions import starting_points
 from .monitoring.reporter import Reporter
 from .monitoring.status import Status
+from .output.scoring import FULL_BYTES
 from .port import (
     END,
     Assignment,
@@ -44,7 +45,7 @@ from .transactions import Work
 
 log = logging.getLogger(__name__)
 
-BATCH = 20_000
+SMALLEST_BATCH, BATCH = 100, 20_000
 BACKLOG = 1000  # After a batch this large, the next is scored while it commits.
 OVERLAPPED = 8  # batches in a row, before the loop sees to its other duties
 OVERLAP_SECONDS = 1.5  # so that slow scoring never holds a transaction open until it times out
@@ -83,6 +84,7 @@ class Worker:
         self._survey_at = 0.0
         self._fold_to = 0  # scoring waits for this, so that learning is never far behind
         self._back_off = 0.0
+        self._batch = BATCH  # as many messages as one transaction is likely to hold
         self._settings: Settings | None = None  # the engine's, with this worker's own decisions
         self._shared_in: Assignment | None = None  # one in which a worker of other topics wrote
         self._marked_for: tuple[Intake, bool] | None = None  # when ownerless labels were marked
@@ -204,7 +206,7 @@ class Worker:
         intake = self.intake
         if intake and intake.hand and not intake.is_stuck:
             return
-        polled = member.poll(BATCH, timeout)
+        polled = member.poll(self._batch, timeout)
         if intake and member.assignment is intake.assignment:
             assert self.field_check
             self.field_check.see(polled)
@@ -344,6 +346,10 @@ class Worker:
         if learn_ahead:
             fold.mark_unread(marks)
         results, taken = intake.score(engine, learn_ahead)
+        if results.size > 0:
+            # A few left over would take a transaction of their own, with little to do meanwhile.
+            fitting = 0.9 * FULL_BYTES * sum(map(len, taken.values())) / results.size
+            self._batch = min(max(int(fitting), SMALLEST_BATCH), BATCH)
         absent = {(topic, 0): reason for topic, reason in intake.absent.items()}
         self.reporter.watch(engine, intake.blocked | absent, omits_labels)
         work = Work(os.urandom(16), Batch(intake.news(), results.entries, marks), results, taken)

@@ -4,7 +4,7 @@ from streamnb.engine.entry cimport encode_entry
 from streamnb.engine.outcome cimport Outcome, encode_prediction
 
 cdef object PREDICTED, REJECTED, SKIPPED, SKIP, passed_on
-cdef Py_ssize_t FULL_BYTES, MAX_BYTES, MAX_KEY_BYTES
+cdef Py_ssize_t MAX_BYTES, MAX_KEY_BYTES
 
 @cython.final
 cdef class Results:
@@ -23,7 +23,9 @@ cdef class Scorer:
     cdef long long limit
     cdef long long excess
 
-    @cython.locals(index=Py_ssize_t, in_a_row=Py_ssize_t, history_end=cython.longlong)
+    @cython.locals(
+        index=Py_ssize_t, in_a_row=Py_ssize_t, history_end=cython.longlong, full=Py_ssize_t
+    )
     cpdef Py_ssize_t score(
         self, engine, bint learn_ahead, partition, list messages, history, Results results
     ) except -1

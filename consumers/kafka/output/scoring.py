@@ -77,8 +77,9 @@ class Scorer:
         self.takes_timestamps = not self.is_label or engine.settings.time is None
         history_end = 0 if history is None else history.end
         in_a_row = 0  # dead letters
+        full = FULL_BYTES
         for index, message in enumerate(messages):
-            if results.size >= FULL_BYTES:
+            if results.size >= full:
                 return index
             if history_end and message.offset >= history_end:
                 history, history_end = None, 0

@@ -8,6 +8,7 @@ import pytest
 from streamnb.consumers.kafka import port
 from streamnb.consumers.kafka import worker as serving
 from streamnb.consumers.kafka.app import Stopped
+from streamnb.consumers.kafka.output import scoring
 from streamnb.consumers.kafka.port import Committed
 from streamnb.consumers.kafka.state.restore import last_snapshot, restore
 from tests.consumers.kafka import judge
@@ -182,6 +183,27 @@ def test_a_batch_that_was_scored_during_a_failed_commit_is_scored_again(call, sk
     assert ahead == [5 * (skip + 2)]
     rig.verdict()
     judge.assert_same_as_replay(rig.messages("out"), rig.messages("in"))
+
+
+def test_a_backlog_is_taken_in_batches_that_fit_a_transaction(monkeypatch):
+    rig, versions = Rig(), []
+    rig.serve()
+    monkeypatch.setattr(serving, "BATCH", 200)
+    for module in (serving, scoring):
+        monkeypatch.setattr(module, "FULL_BYTES", 40_000)
+    rig.feed(2000)
+
+    def note(call):
+        if call == "commit":
+            versions.append(worker.status.engine.version)
+
+    worker = rig.start(note)
+    rig.run(10)
+    sizes = [after - before for before, after in itertools.pairwise([0, *versions])]
+    assert sizes[0] + sizes[1] == 200  # The first poll knew no better.
+    assert all(100 < size < 200 for size in sizes[2:-1])
+    assert sum(sizes) == 2000
+    rig.verdict()
 
 
 @pytest.mark.parametrize("is_running", [False, True])

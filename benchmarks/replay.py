@@ -15,6 +15,7 @@ It reads CSV with its own `iter_csv`, and JSON Lines with the standard library.
 
 import argparse
 import csv
+import gc
 import itertools
 import json
 import os
@@ -160,6 +161,7 @@ def floors(folder, rows, models):
     from .models.timing import best_seconds
 
     y = [row.pop("label") for row in rows]
+    gc.freeze()  # or each reader would pay for collections that walk these rows
     X = rows if "text" in rows[0] else np.array([list(row.values()) for row in rows], float)
     paths = [str(folder / f"all.{suffix}") for suffix in FORMATS.values()]
     works = [lambda path=path: sum(1 for _ in Files([path], ReadContext())) for path in paths]

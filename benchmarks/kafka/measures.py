@@ -124,9 +124,14 @@ class Bench:
 
     def fold_rate(self, app: App, client_name: str) -> float:
         """Entries a second that one core reads from the journal and applies."""
-        with closing(connect(self.address, client_name)) as client:
+
+        def timed(**limit: int) -> tuple[float, int]:
             start = time.perf_counter()
-            restore(client, app, oldest=True, version=0)  # connecting, and reading the snapshots
-            middle = time.perf_counter()
-            engine = restore(client, app, oldest=True).engine
-            return engine.version / (time.perf_counter() - middle - (middle - start))
+            version = restore(client, app, oldest=True, **limit).engine.version
+            return time.perf_counter() - start, version
+
+        with closing(connect(self.address, client_name)) as client:
+            # Connecting and reading the snapshots, which is slow the first time.
+            opening, _ = min(timed(version=0) for _ in range(3))
+            whole, entries = timed()
+        return entries / (whole - opening)

@@ -13,7 +13,7 @@ from streamnb.engine.waiting.runs import encode_run
 from streamnb.engine.waiting.runs import runs as runs_of
 from streamnb.models import DEFAULT_MODEL, MODELS
 from streamnb.snapshot import SnapshotError, digest, from_bytes, to_bytes
-from streamnb.snapshot.frames import read_frames
+from streamnb.snapshot.frames import FORMAT, read_frames
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
 STORED = sorted(FIXTURES.glob("format-*/*.snb"))
@@ -62,8 +62,10 @@ def went_on(path):
     return engine, answers, end
 
 
-def test_the_released_format_has_a_snapshot_of_each_model_and_of_an_engine():
-    assert {path.stem for path in STORED if path.parent.name == "format-1"} == {*MODELS, "engine"}
+@pytest.mark.parametrize("number", range(1, FORMAT + 1))
+def test_each_format_has_a_snapshot_of_each_model_and_of_an_engine(number):
+    stored = {path.stem for path in STORED if path.parent.name == f"format-{number}"}
+    assert stored == {*MODELS, "engine"}
 
 
 @each(STORED)

@@ -73,17 +73,18 @@ def batches_of(file: Any, form: str, name: str, reading: ReadContext) -> Iterato
 
 
 def coded_columns(source: Any) -> list[str]:
-    """Those of text whose first row group shows, by its size, that their values repeat."""
-    if source.metadata.num_row_groups == 0:
-        return []
+    """Those of text whose size shows, in every row group, that their values repeat."""
     texts = {field.name for field in source.schema_arrow if field.type == pa.string()}
-    group = source.metadata.row_group(0)
-    chunks = map(group.column, range(group.num_columns if texts else 0))
-    return [
-        chunk.path_in_schema
-        for chunk in chunks
-        if chunk.path_in_schema in texts and chunk.total_uncompressed_size < 2 * chunk.num_values
-    ]
+    paths = [source.schema.column(place).path for place in range(len(source.schema))]
+    coded = [place for place, path in enumerate(paths) if path in texts]
+    for group in map(source.metadata.row_group, range(source.metadata.num_row_groups)):
+        coded = [place for place in coded if is_small(group.column(place))]
+    return [paths[place] for place in coded]
+
+
+def is_small(chunk: Any) -> bool:
+    """Two bytes a value, past a header and a short dictionary."""
+    return bool(chunk.total_uncompressed_size < 2 * chunk.num_values + 4096)
 
 
 def fill(block: Block, place: int, column: Any, missing: Counter[str]) -> None:

@@ -57,8 +57,10 @@ def columns_of(lines: list[bytes], earlier: tuple[str, ...]) -> tuple[str, ...]:
         return ()
     step = len(lines) // SAMPLED_LINES
     flat = list(filter(is_flat, map(decoded, lines[: step * SAMPLED_LINES : step])))
+    widest = sum(map(len, lines)) // len(lines)  # so that a block has no more cells than bytes
     for names in (earlier, *sorted(map(tuple, flat), key=len, reverse=True)):
-        if 2 * sum(map(functools.partial(fits, names), flat)) > SAMPLED_LINES and decoder_of(names):
+        fitting = sum(map(functools.partial(fits, names), flat))
+        if 2 * fitting > SAMPLED_LINES and len(names) <= widest and decoder_of(names):
             return names
     return ()
 

@@ -10,7 +10,7 @@ import pytest
 
 from streamnb import Engine, GaussianNB
 from streamnb.consumers.replay.sources import Files, ReadContext, rows
-from streamnb.consumers.replay.sources.json_lines import decoded
+from streamnb.consumers.replay.sources.json_lines import columns_of, decoded
 from streamnb.engine.block import BlockRow, as_record
 from streamnb.models import MODELS
 
@@ -246,8 +246,15 @@ def test_json_lines_keep_any_name_of_a_field(tmp_path, name):
     assert read(written(tmp_path / "log.jsonl", records)) == records
 
 
+def test_a_few_wide_lines_do_not_make_a_block_of_many_short_ones():
+    wide = {f"f{number}": 1 for number in range(1000)}
+    lines = [json.dumps(wide if number % 2000 == 0 else {}).encode() for number in range(10_000)]
+    assert columns_of(lines, ()) == ()
+    assert columns_of(lines[::2000] * 2, ()) == tuple(wide)
+
+
 def test_parquet_text_is_read_alike_whether_or_not_it_repeats(tmp_path):
     texts = ["a", None, "", "b"] * 2000 + [f"text {number}" for number in range(9000)]
-    records = [{"x": text, "label": "a"} for text in texts]
+    records = [{"x": text, "y": texts[n % 4], "label": "a"} for n, text in enumerate(texts)]
     pq.write_table(pa.Table.from_pylist(records), path := tmp_path / "log.parquet", 8000)
     assert read(path) == records

@@ -11,7 +11,7 @@ import threading
 import weakref
 from collections import deque
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -126,6 +126,9 @@ class Store:
         """Let another process have the app's file. A temporary one goes when the store does."""
         with self._lock:
             if self.app is not None and self._database is not None:
+                # A new one, since SQLite keeps the lock while an old one has a query unfinished.
+                with suppress(self._database.ProgrammingError):  # It was released before.
+                    self._cursor = self._database.cursor()
                 self._database.close()
 
     def emptied(self) -> Store:

@@ -160,7 +160,7 @@ def test_a_new_producer_aborts_and_fences_the_old(client, topic, producer, keep)
 def test_a_reader_can_go_back(client, topic, producer, keep):
     send(producer(), topic, b"0", b"1", b"2")
     reader, partition = keep(client.reader()), (topic, 0)
-    for _ in range(2):
+    for _ in range(100):  # a client that forgets its place on a thread of its own is seldom late
         reader.read_from({partition: 1})
         assert reader.position(partition) == 1
         assert next_values(reader, partition)[0] == b"1"

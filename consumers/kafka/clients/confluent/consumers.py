@@ -46,6 +46,9 @@ class ConfluentReader:
         self._starts, self._passed, self._failure = dict(offsets), {}, None
         with translated():
             self._consumer.assign([TopicPartition(*p, offset) for p, offset in offsets.items()])
+            # `assign` returns before the client's thread forgets the old positions, which would
+            # pass unread messages off as read. That thread answers this question only afterwards.
+            self._consumer.assignment()
 
     def poll(self, limit: int, timeout: float) -> Polled:
         if failure := self._failure:

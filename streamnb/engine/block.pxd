@@ -2,12 +2,11 @@ cimport cython
 
 from ..flatten cimport scalar
 from ..models.batch.table cimport Table
+from ..stats.hashing cimport fits_float
 from .times cimport looks_like_time, respelled_time
 
 cdef enum:
     EMPTY, NONE, FLOAT, WHOLE, OTHER
-
-cdef object SMALLEST_WHOLE, LARGEST_WHOLE
 
 
 @cython.final
@@ -56,6 +55,7 @@ cdef class BlockRow:
 
     @cython.locals(block=Block, record=dict)
     cdef dict record(self)
+    cdef cell(self, name, default)
     cdef get(self, name)
     @cython.locals(selection=Selection, position=Py_ssize_t)
     cdef bint select_features(self, frozenset reserved) except -1

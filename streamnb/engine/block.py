@@ -11,15 +11,15 @@ import numpy as np
 from ..errors import BadInput
 from ..limits import MAX_FIELDS
 from ..models.batch.table import Table
+from ..stats.hashing import all_fit_floats
 
 if not cython.compiled:
     from ..flatten import scalar
+    from ..stats.hashing import fits_float
     from .times import looks_like_time, respelled_time
 
     # What a cell holds. A record has no field for an empty cell, and None for a null.
     EMPTY, NONE, FLOAT, WHOLE, OTHER = range(5)
-
-SMALLEST_WHOLE, LARGEST_WHOLE = -(2**53), 2**53  # A float holds every integer between.
 
 
 class Block:
@@ -42,7 +42,7 @@ class Block:
     def put(self, index: int, column: int, value: Any) -> None:
         if type(value) is float:
             self.put_number(index, column, value, FLOAT)
-        elif type(value) is int and SMALLEST_WHOLE <= value <= LARGEST_WHOLE:
+        elif type(value) is int and fits_float(value):
             self.put_number(index, column, cython.cast(cython.longlong, value), WHOLE)
         elif value is None:
             self.kinds[index, column] = NONE
@@ -55,9 +55,7 @@ class Block:
     def put_numbers(self, column: int, values: Any, is_null: Any) -> None:
         """A numpy array of floats, integers or booleans, and a mask of its nulls or None."""
         form = values.dtype.kind
-        if form == "f" or (
-            form in "iu" and max(int(values.max()), -int(values.min())) <= LARGEST_WHOLE
-        ):
+        if form == "f" or (form in "iu" and all_fit_floats(values)):
             self.array[:, column] = values
             np.asarray(self.kinds)[:, column] = FLOAT if form == "f" else WHOLE
         else:
@@ -151,10 +149,16 @@ class BlockRow:
                 record[block.names[column]] = block.value(self.index, column)
         return record
 
+    def cell(self, name: Any, default: Any) -> Any:
+        """As its dict's `get`."""
+        column = self.block.places.get(name)
+        if column is None or self.block.kinds[self.index, column] == EMPTY:
+            return default
+        return self.block.value(self.index, column)
+
     def get(self, name: Any) -> Any:
         """A cell's value, or None where `flatten` would leave none."""
-        column = self.block.places.get(name)
-        value = None if column is None else self.block.value(self.index, column)
+        value = self.cell(name, None)
         return None if type(value) is str and not value else value
 
     def select_features(self, reserved: frozenset[Any]) -> bool:

@@ -16,7 +16,8 @@ MASK = 0xFFFFFFFFFFFFFFFF
 ODD = 0x9E3779B97F4A7C15
 MIDDLE = 0x8000000000000000
 WIDE = 1 << 62
-EXACT = 2.0**53
+EXACT = 2.0**53  # A float holds every integer up to here.
+LEAST_EXACT, MOST_EXACT = -int(EXACT), int(EXACT)
 
 # Marks that no character has, so that values of different types differ.
 TEXT, TUPLE, OTHER = 0x200001, 0x200002, 0x200003
@@ -43,6 +44,15 @@ def whole_key(whole: int, seed: int) -> int:
 def is_whole(number: float) -> bool:
     """Whether it is an integer that a float holds exactly."""
     return -EXACT <= number <= EXACT and cython.cast(cython.longlong, number) == number
+
+
+def fits_float(whole: int) -> bool:
+    return LEAST_EXACT <= whole <= MOST_EXACT
+
+
+def all_fit_floats(integers: Any) -> bool:
+    """Of a numpy array."""
+    return fits_float(int(integers.min(initial=0))) and fits_float(int(integers.max(initial=0)))
 
 
 def key_of(value: Any, seed: int) -> int:

@@ -127,6 +127,16 @@ def test_an_over_long_text_is_cut_and_counted():
     assert ("t", "last") not in model.explain_one({"t": "first last"}).shares
 
 
+@pytest.mark.parametrize("space", ["\xa0", "\u202f", "\u3000", "\r"])
+def test_any_space_makes_a_short_string_a_text(space):
+    rows = [
+        ({"t": f"{'refund' if y else 'thanks'}{space}x{i}"}, y)
+        for i, (_, y) in enumerate(labels(60))
+    ]
+    model = taught(NaiveBayes(), rows)
+    assert model.predict_proba_one({"t": f"refund{space}now"})[True] > 0.9
+
+
 def test_given_kinds():
     kinds = {"zip": "category", "note": "text", "n": "count", "v": "Gaussian", "meta": "ignored"}
     rows = [

@@ -83,7 +83,7 @@ class NaiveBayes(Model):
 
 
 def checked_kinds(fields: Mapping[Any, str] | None) -> dict[Any, str] | None:
-    from .record import KINDS
+    from .parsed import KINDS
 
     if fields is not None and not isinstance(fields, Mapping):
         raise BadInput(f"fields is {show(fields)}: give a dict of field names and their kinds")

@@ -6,7 +6,8 @@ from ..core cimport Core
 from .contest cimport Contest
 from .generation cimport Generation
 from .history.history cimport History
-from .record cimport AS_CATEGORY, BY_VALUE, IGNORED, Record
+from .parsed cimport AS_CATEGORY, BY_VALUE, IGNORED
+from .record cimport Record
 
 
 cdef class AutoCore(Core):

@@ -17,14 +17,15 @@ from .description import Description
 from .generation import Generation
 from .history.history import History
 from .history.names import holds_label, in_full, is_derived, shares_in_words
-from .record import KINDS, Record, given_kind
+from .parsed import KINDS, given_kind
+from .record import Record
 from .term_counts import TermCounts
 from .turns import Turn, Turns, in_order
 
 if not cython.compiled:
     from math import inf, nan
 
-    from .record import AS_CATEGORY, BY_VALUE, IGNORED
+    from .parsed import AS_CATEGORY, BY_VALUE, IGNORED
 
 FIELD_BUDGET = 4096
 

@@ -37,8 +37,12 @@ class Drift:
     """
 
     def __init__(self) -> None:
+        self.changes = 0
+        self.start_contest()
+
+    def start_contest(self) -> None:
         self.excess = self.lead = self.surplus = self.usual = self.last_gain = 0.0
-        self.records = self.changes = 0
+        self.records = 0
         self.held: dict[int, tuple[bool, float]] = {}
 
     def watch(self, excess_loss: float, weight: float) -> None:
@@ -86,10 +90,6 @@ class Drift:
     def end_contest(self) -> None:
         self.changes += self.challenger_leads()
         self.start_contest()
-
-    def start_contest(self) -> None:
-        self.excess = self.lead = self.surplus = self.usual = self.last_gain = 0.0
-        self.records, self.held = 0, {}
 
     def state(self) -> State:
         return {

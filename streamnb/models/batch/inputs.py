@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...errors import BadInput, show
+from ...stats.hashing import all_fit_floats
 from .table import Table
 
 # A model takes values of any type as they are, or only numbers: in dense rows, or sparse too.
@@ -64,7 +65,7 @@ def are_floats(values: NDArray[Any], reads: Reads) -> bool:
     if reads != "values":
         return values.dtype.kind in NUMERIC_KINDS
     if values.dtype.kind in "iu":
-        return bool(values.min(initial=0) >= -(2**53) and values.max(initial=0) <= 2**53)
+        return all_fit_floats(values)
     return values.dtype.kind == "f"
 
 

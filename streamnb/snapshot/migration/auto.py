@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from ...models.auto.drift import Drift
-from ...models.auto.record import given_kind
+from ...models.auto.parsed import given_kind
 from ...models.auto.stack import CHANNELS
 from ...models.auto.tuning import TREES
 from ...stats.arrays import State

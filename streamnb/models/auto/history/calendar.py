@@ -7,7 +7,8 @@ from typing import Any
 import cython
 
 from ....dates import moment_in, seconds_since_1970, utc_offset
-from ..record import Record, given_kind
+from ..parsed import given_kind
+from ..record import Record
 from .names import derived
 
 if not cython.compiled:

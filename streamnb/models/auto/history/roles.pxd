@@ -2,10 +2,11 @@ cimport cython
 from libc.math cimport NAN as nan, fabs
 from libc.stdint cimport uint64_t
 
-from ....stats.hashing cimport is_whole, key_of, mixed, whole_key
+from ....stats.hashing cimport EXACT, is_whole, key_of, mixed, whole_key
 from ...fields cimport Fields
 from ...row cimport Row
-from ..record cimport DATE, EPOCH, Record, is_decimal, is_name
+from ..parsed cimport is_decimal
+from ..record cimport DATE, EPOCH, Record, is_name
 from .recognition cimport ValueSample
 
 cdef Py_ssize_t MOST_ENTITIES, MOST_NUMBERS, LONGEST_ID

@@ -13,14 +13,16 @@ from ....stats.arrays import State, integers
 from ....stats.keys import sort_key
 from ...fields import Fields
 from ...row import Row
-from ..record import Record, given_kind
+from ..parsed import given_kind
+from ..record import Record
 from .recognition import ValueSample
 
 if not cython.compiled:
     from math import fabs, nan
 
-    from ....stats.hashing import is_whole, key_of, mixed, whole_key
-    from ..record import DATE, EPOCH, is_decimal, is_name
+    from ....stats.hashing import EXACT, is_whole, key_of, mixed, whole_key
+    from ..parsed import is_decimal
+    from ..record import DATE, EPOCH, is_name
 
 # Each costs time in every record. Fields that are given as entities are not limited.
 MOST_WATCHED, MOST_ENTITIES, MOST_NUMBERS = 128, 4, 8
@@ -84,7 +86,7 @@ class Roles:
         if position < 0:
             return 0
         value, number = record.values[position], self.number(record, w)
-        if is_whole(number) and fabs(number) < 2.0**53:
+        if is_whole(number) and fabs(number) < EXACT:  # Longer digits may round to it.
             key = whole_key(cython.cast(cython.longlong, number), self.seeds[w])
         elif type(value) is int or (type(value) is str and is_long_integer(value)):
             key = key_of(int(value), self.seeds[w])

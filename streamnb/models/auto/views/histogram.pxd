@@ -5,7 +5,8 @@ from ....stats.hashing cimport is_whole
 from ....stats.histogram cimport HIGH, LOW, POOLED, Histogram
 from ..evidence cimport Evidence
 from ..field_counts cimport says_something
-from ..record cimport BY_VALUE, Record
+from ..parsed cimport BY_VALUE
+from ..record cimport Record
 from .view cimport View
 
 cdef double TAIL_LIFT, TAIL_RECORDS

@@ -23,7 +23,7 @@ if not cython.compiled:
     from ....stats.hashing import is_whole
     from ....stats.histogram import HIGH, LOW, POOLED
     from ..field_counts import says_something
-    from ..record import BY_VALUE
+    from ..parsed import BY_VALUE
 
 
 class HistogramView(View):

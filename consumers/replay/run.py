@@ -8,7 +8,7 @@ from collections.abc import Callable, Collection, Iterable
 from typing import TYPE_CHECKING
 
 from streamnb import Engine
-from streamnb.errors import StreamnbError, show
+from streamnb.errors import StreamnbError
 
 from .batch import Batch, Process
 from .delay import Delay, DelayedLabels
@@ -128,10 +128,4 @@ class Replay:
         stats = self.engine.stats()
         counted = any(stats["counts"][name] > self.counts_before[name] for name in LABEL_COUNTS)
         if not counted and not stats["early_labels"] and self.labels is None:
-            label = self.engine.settings.label
-            if label not in self.survey.unseen or label in self.survey.headed:
-                raise StreamnbError(
-                    f"the field {show(label)} is empty throughout {place}: give another --label, "
-                    "or a file of --labels"
-                )
-            raise StreamnbError(self.survey.lacks("label", label, place))
+            raise StreamnbError(self.survey.lacks("label", self.engine.settings.label, place))

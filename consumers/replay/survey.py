@@ -44,7 +44,7 @@ class Survey:
             for record in records:
                 self.note(record)
             for field in [field for field, option in self.unseen.items() if option in self.sought]:
-                if any(find(as_record(item), field) is not ABSENT for item in batch.items):
+                if any(find(item, field) is not ABSENT for item in batch.items):
                     del self.unseen[field]
             self.headed.update(self.unseen.keys() & batch.columns.keys())
             yield batch
@@ -60,9 +60,11 @@ class Survey:
                     self.names[name] = None
 
     def lacks(self, option: str, field: str, place: str = "the input") -> str:
-        if field in self.headed:
-            return f"the field {show(field)} is empty throughout {place}: give another --{option}"
-        return no_such_field(option, field, list(self.names), place)
+        """Why a field gave no value."""
+        if field in self.unseen and field not in self.headed:
+            return no_such_field(option, field, list(self.names), place)
+        fix = "--label, or a file of --labels" if option == "label" else f"--{option}"
+        return f"the field {show(field)} is empty throughout {place}: give another {fix}"
 
     def text_notices(self) -> Iterator[str]:
         for field, text in list(self.texts.items())[:MOST_OF_A_KIND]:

@@ -213,6 +213,8 @@ def is_nothing(value: Any) -> bool:
 
 
 def child(source: Any, key: str) -> Any:
+    if type(source) is BlockRow:
+        return cython.cast(BlockRow, source).cell(key, ABSENT)
     source = source if type(source) is dict else as_fields(source)
     if type(source) is dict or isinstance(source, Mapping):
         value = source.get(key, ABSENT)

@@ -18,6 +18,7 @@ from .recorder import Recorder
 MOST_OF_A_KIND = 3
 # A field gives the label away if it tells this share of the sample's labels by itself.
 TELLS = 0.995
+STRAIGHT = str.maketrans("\u2018\u2019\u201c\u201d\u2013\u2014", "''\"\"--")
 NUMBER_AS_TEXT = re.compile(
     r"[-+]?\W?(0|[1-9][\d,]*)(\.\d+)?([eE][-+]?\d+)?( ?[%\xb0]\w?| \w{1,6})?"
 )
@@ -151,11 +152,11 @@ def is_plain(text: str) -> bool:
 
 
 def alike(words: list[str]) -> list[tuple[str, str]]:
-    """Pairs that differ only in letter case, width, spaces, or a full stop or .00 at the end."""
+    """Pairs that differ only in case, width, spaces, quotes, dashes, or a last . or .00."""
     first: dict[str, str] = {}
     pairs = []
     for word in words:
-        bare = unicodedata.normalize("NFKC", word).casefold().strip()
+        bare = unicodedata.normalize("NFKC", word).translate(STRAIGHT).casefold().strip()
         bare = re.sub(r"(?<=\d)\.0+$", "", bare).rstrip(".")
         # Single letters are often codes, where case counts.
         if (len(bare) > 1 or bare.isdigit()) and first.setdefault(bare, word) != word:

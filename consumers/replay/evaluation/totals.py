@@ -66,8 +66,9 @@ class Totals:
             if (chosen := sign == each).any():
                 rows = slice(None) if chosen.all() else chosen
                 self.answers.add(confidence[rows], is_right[rows], each, 1)
+                labels = label[rows]
                 for number, curve in enumerate(self.curves):
-                    curve.add(scores[rows, number].copy(), label[rows] == number, each, classes)
+                    curve.add(scores[rows, number].copy(), labels == number, each, classes)
 
     def widen(self, classes: int) -> None:
         new = classes - len(self.curves)

@@ -45,3 +45,10 @@ def test_a_date_is_not_taken_for_text_among_numbers(tmp_path):
     assert "tells it nothing" not in run("predict", saved, log).stderr
     lines(log, [{"when": "about 5 pm"}])
     assert "tells it nothing" in run("predict", saved, log).stderr
+
+
+@pytest.mark.parametrize("typeset", ["Côte d\u2019Azur-Est", "Côte d'Azur\u2013Est"])
+def test_a_value_typed_with_two_kinds_of_quote_or_dash_is_named(tmp_path, typeset):
+    names = ["Côte d'Azur-Est", typeset, "Paris"]
+    log = lines(tmp_path / "log.jsonl", [{"area": names[n % 3], "label": n % 2} for n in range(90)])
+    assert "are two values" in run("replay", log).stderr

@@ -16,10 +16,8 @@ cdef class BoundedCounts:
     cdef long long[::1] opened
 
     cpdef Py_ssize_t find(self, uint64_t key, Py_ssize_t group) except -2
+    @cython.locals(slot=Py_ssize_t)
     cpdef Py_ssize_t open(self, uint64_t key, Py_ssize_t group, bytes name, long long now) except -1
-    cdef Py_ssize_t give(
-        self, Py_ssize_t slot, uint64_t key, Py_ssize_t group, bytes name, long long now
-    ) except -1
     @cython.locals(rarest=Py_ssize_t, least=double, seen=Py_ssize_t, window=Py_ssize_t)
     cdef Py_ssize_t rarest(self, bint filled_only) except -1
     cpdef int trim(self) except -1

@@ -38,10 +38,7 @@ class BoundedCounts:
 
     def open(self, key: int, group: int, name: bytes, now: int) -> int:
         """A slot for a token that `find` does not know in this group."""
-        return self.give(self.vocabulary.find(key), key, group, name, now)
-
-    def give(self, slot: int, key: int, group: int, name: bytes, now: int) -> int:
-        """`open`, for a key that has this slot in another group, or -1 for none at all."""
+        slot = self.vocabulary.find(key)
         if len(name) != NAME_BYTES:
             name = (name + NO_NAME)[:NAME_BYTES]
         if slot < 0 and self.vocabulary.count < self.capacity:

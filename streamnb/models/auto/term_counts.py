@@ -86,9 +86,7 @@ class TermCounts(Part):
         key, group, name = terms.keys[t], terms.groups[run], NO_NAME
         if group % GROUPS <= OF_WORDS:
             name = terms.name(run, t).encode("utf-8", "replace")
-        if self.found.has_stale:
-            return self.table.open(key, group, name, self.field_counts.records)
-        return self.table.give(-1, key, group, name, self.field_counts.records)
+        return self.table.open(key, group, name, self.field_counts.records)
 
     def check_learned(self, record: Record, c: int, weight: float) -> None:
         """Single words and whole numbers are not always counted, so they prove nothing."""

@@ -29,7 +29,6 @@ cdef class TermSlots:
     cdef long long origin
     cdef int bits
     cdef int[:, ::1] expansions
-    cdef bint has_stale
 
     cdef int make_room(self, Py_ssize_t count) except -1
     @cython.locals(size=Py_ssize_t)

@@ -25,7 +25,6 @@ class TermSlots:
     """`slots` has each term's slot, or says that it is unknown, or skipped as a repeat or padding.
 
     `known` lists the slots alone, and those of the terms from `t` on start at `before[t]`.
-    `has_stale` says that a term is unknown only because its field was dropped and came back.
 
     `expansions` has, for a known word, the slots that its triples had last. Each is checked
     against its key when it is used, so nothing has to keep them right.
@@ -34,7 +33,6 @@ class TermSlots:
     def __init__(self, table: BoundedCounts) -> None:
         self.vocabulary, self.counts = table.vocabulary, table.counts
         self.expansions = integers(1, CACHED_TRIPLES)
-        self.has_stale = False
         self.make_room(32)
 
     def make_room(self, count: int) -> None:
@@ -45,7 +43,7 @@ class TermSlots:
     def look_up(self, terms: Terms) -> None:
         if terms.count > len(self.slots):
             self.make_room(2 * terms.count)
-        self.has_stale, self.bits = False, 1
+        self.bits = 1
         while 1 << self.bits < 4 * terms.count:  # Little of `met`, so that it stays cached.
             self.bits += 1
         self.find_all_but_triples(terms)
@@ -92,8 +90,8 @@ class TermSlots:
                     self.slots[t] = SKIPPED
 
     def checked(self, slot: int, group: int) -> int:
+        """A term is unknown again if its field was dropped and came back."""
         is_stale = (slot >= 0) & (self.counts.blocks[max(slot, 0), GROUP] != group)
-        self.has_stale |= is_stale
         return UNKNOWN if is_stale else slot
 
     def find_triples(self, terms: Terms, run: int) -> None:

@@ -1,6 +1,7 @@
 """One contract for the two clients and the fake, so that the fake cannot drift from Kafka."""
 
 import time
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing
 
 import pytest
@@ -254,6 +255,30 @@ def test_a_newer_instance_replaces_the_older(name, request, keep):
     with pytest.raises(port.Replaced):
         eventually(lambda: older.poll(10, 0.05) or newer.poll(10, 0.05))
     share_out(newer)
+
+
+@pytest.mark.parametrize("name", REAL)
+@pytest.mark.parametrize("in_a_rebalance", [False, True])
+def test_a_member_that_closes_is_not_waited_for(name, broker, keep, in_a_rebalance):
+    patient = {"session.timeout.ms": 200_000, "heartbeat.interval.ms": 100}
+    client = keep(connect(broker.address, name, patient))
+    topic, group = new_topic(client, 3), unique("group")
+    staying = keep(client.member(group, [topic]))
+    with ThreadPoolExecutor() as pool, closing(client.member(group, [topic])) as last:
+        with closing(client.member(group, [topic])) as first:
+            share_out(staying, last, first)
+        if in_a_rebalance:
+            eventually(lambda: last.poll(10, 0.01) or last.assignment is None, every=0)
+        else:
+            eventually(lambda: share_out(staying, last) or len(owned_by(staying, last)) == 3)
+        alone = pool.submit(
+            eventually, lambda: staying.poll(10, 0.02) or len(owned_by(staying)) == 3
+        )
+    alone.result()
+
+
+def owned_by(*members):
+    return [p for member in members if member.assignment for p in member.assignment.partitions]
 
 
 @pytest.mark.parametrize("apart", [False, True])

@@ -1,6 +1,7 @@
 """The port on confluent-kafka."""
 
 import logging
+import os
 import threading
 from collections.abc import Collection, Mapping, Sequence
 from typing import Any
@@ -24,8 +25,7 @@ log = logging.getLogger("librdkafka")
 log.addHandler(logging.NullHandler())  # silent, as kafka-python is, unless logging is set up
 
 HANDSHAKES = ("_SSL", "_AUTHENTICATION")
-# When its coordinator fails, librdkafka joins as a new member, and the group waits out the session
-# of the old one. This is the shortest that brokers allow by default.
+# The shortest that brokers allow by default, since the group waits so long for a member that died.
 SESSION = {"session.timeout.ms": 6000}
 
 
@@ -99,12 +99,14 @@ class ConfluentClient:
         config = self._consumer_config(tuning.MEMBER | SESSION, group)
         if apart:
             config["partition.assignment.strategy"] = "roundrobin"
-        if not instance:
+        if not topics:
             return ConfluentMember(config, topics)
-        config["group.instance.id"] = instance
+        # When its coordinator fails, librdkafka joins as a new member. Only by a name does the
+        # group know that it need not wait for the old one.
+        config["group.instance.id"] = instance or f"unnamed-{os.urandom(8).hex()}"
         return NamedMember(
-            lambda: ConfluentMember(config, topics),
-            lambda: self._holder(group, instance),
+            lambda: ConfluentMember(config, topics, leaves=not instance),
+            lambda: self._holder(group, instance) if instance else None,  # no rival has its name
             config["session.timeout.ms"],
         )
 

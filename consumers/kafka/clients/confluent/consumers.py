@@ -1,5 +1,6 @@
 """A reader and a member on confluent-kafka."""
 
+import time
 from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import suppress
 from functools import partial
@@ -127,7 +128,10 @@ class ConfluentReader:
     def close(self) -> None:
         # The client can fail to build its own exception here. The consumer is spent either way.
         with translated(), suppress(SystemError):
-            within(ASK_SECONDS, self._consumer.close)
+            within(ASK_SECONDS, self._close)
+
+    def _close(self) -> None:
+        self._consumer.close()
 
 
 class ConfluentMember(ConfluentReader):
@@ -139,8 +143,10 @@ class ConfluentMember(ConfluentReader):
         "_UNKNOWN_PARTITION",
     )
 
-    def __init__(self, config: dict[str, Any], topics: Sequence[str]) -> None:
+    def __init__(self, config: dict[str, Any], topics: Sequence[str], leaves: bool = False) -> None:
+        """A named member keeps its place when it closes, unless it `leaves`."""
         super().__init__(config, headers=True)
+        self._leaves = leaves
         self.assignment: Assignment | None = None
         self._topics = list(topics)
         if topics:
@@ -205,3 +211,17 @@ class ConfluentMember(ConfluentReader):
     def resume(self, partitions: Collection[Partition]) -> None:
         with translated():
             self._consumer.resume(as_listed(partitions))
+
+    def _close(self) -> None:
+        try:
+            if self._leaves:
+                self._leave()
+        finally:
+            super()._close()
+
+    def _leave(self) -> None:
+        """The client leaves once a rebalance has ended, and then has no id."""
+        deadline = time.monotonic() + ASK_SECONDS
+        self._consumer.unsubscribe()
+        while self._consumer.memberid() and time.monotonic() < deadline:
+            self._consumer.poll(0.01)

@@ -10,8 +10,8 @@ COMMAND_GROUPS = {
     "Work on files": ("replay", "predict", "inspect", "demo"),
     "Work on Kafka": ("serve", "configure", "export", "rollback", "audit"),
 }
-# An option that is not here goes with the general ones.
 OPTION_GROUPS = {
+    "Choose what to audit": "model-version record",
     "Describe the records": "label id id-from-key time weight ignore classes",
     "Save the results": "output save predictions keep report rejects json",
     "Decide what is published": "top min-confidence threshold reasons",
@@ -19,7 +19,8 @@ OPTION_GROUPS = {
         "positive precision recall miss-cost false-alarm-cost accuracy compare"
     ),
     "Choose the model": (
-        "model load half-life priors field history trees max-tokens alpha smoothing true-threshold"
+        "model load half-life priors field trees max-tokens max-entities alpha smoothing "
+        "true-threshold"
     ),
     "Learn from labels that come late": (
         "labels label-id labels-mean label-time delay label-wait default-label max-waiting "
@@ -58,8 +59,6 @@ def write_options(command: click.Command, ctx: click.Context, page: click.HelpFo
     sections = {"Required": [flag for flag in required if flag in records]}
     for title, names in OPTION_GROUPS.items():
         sections[title] = [flag for flag in names.split() if flag in records.keys() - required]
-    grouped = {flag for flags in sections.values() for flag in flags}
-    sections["General"][:0] = [flag for flag in records if flag not in grouped]
     for title, flags in sections.items():
         if flags:
             with page.section(title):

@@ -58,7 +58,7 @@ def backtest() -> None:
 
 
 def counts() -> None:
-    columns = "streamnb", "With half_life", "river", "Ratio"
+    columns = "streamnb", "With half_life", "No new word", "river", "Ratio"
     heading("The count models, µs a record", "Model and stream", *columns)
     bag = feature_extraction.BagOfWords(on="text")
     streams = [
@@ -74,10 +74,12 @@ def counts() -> None:
     ]
     for model, name, rows in cases:
         kind = getattr(streamnb, model)
-        ours, fading, river = per_record(
-            rows, kind(), kind(half_life=1000), getattr(naive_bayes, model)()
-        )
-        row(f"{model}, {name}", figure(ours), figure(fading), figure(river), ratio(river, ours))
+        versed = kind()
+        for x, y in rows:
+            versed.learn_one(x, y)
+        models = kind(), kind(half_life=1000), versed, getattr(naive_bayes, model)()
+        times = per_record(rows, *models)
+        row(f"{model}, {name}", *map(figure, times), ratio(times[-1], times[0]))
 
 
 def default() -> None:

@@ -15,7 +15,7 @@ from .batch.table import Table
 from .core import never_learned
 from .counts.core import CountingCore
 from .counts.model import TokenModel
-from .counts.smoothing import Method, smoothing_settings
+from .counts.smoothing import Method
 from .settings import Priors, number
 
 if not cython.compiled:
@@ -63,9 +63,10 @@ class BernoulliNB(TokenModel):
         priors: Priors = "learned",
         half_life: float | None = None,
     ) -> None:
-        settings = smoothing_settings(smoothing, alpha)
-        settings["true_threshold"] = number("true_threshold", true_threshold, -1e100, 1e100)
-        TokenModel.__init__(self, BernoulliCore, priors, half_life, **settings)
+        threshold = number("true_threshold", true_threshold, -1e100, 1e100)
+        TokenModel.__init__(
+            self, BernoulliCore, priors, half_life, smoothing, alpha, true_threshold=threshold
+        )
 
     @property
     def _reads(self) -> Reads:

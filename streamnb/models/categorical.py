@@ -12,7 +12,7 @@ from ..stats.arrays import grown, integers
 from ..stats.keys import is_missing
 from .batch.table import Table
 from .counts.model import CountModel
-from .counts.smoothing import Method, smoothing_settings
+from .counts.smoothing import Method
 from .multinomial import MultinomialCore
 from .settings import Priors
 
@@ -57,8 +57,7 @@ class CategoricalNB(CountModel):
         priors: Priors = "learned",
         half_life: float | None = None,
     ) -> None:
-        settings = smoothing_settings(smoothing, alpha)
-        CountModel.__init__(self, CategoricalCore, priors, half_life, **settings)
+        CountModel.__init__(self, CategoricalCore, priors, half_life, smoothing, alpha)
 
     def p_feature_given_class(self, f: Any, v: Any, c: Any) -> float:
         """The smoothed P(field `f` is `v` | class `c`)."""
@@ -146,6 +145,9 @@ class CategoricalCore(MultinomialCore):
 
     def key_for(self, name: Any) -> int:
         return category_key(name[0], name[1], seed_of(name[0]))
+
+    def knows_category(self, field: Any, text: str) -> bool:
+        return self.vocabulary.find(self.key_for((field, text))) >= 0
 
     def open_name(self, key: int, name: Any) -> int:
         return self.open_slot(key, spelled(name[1]), self.fields.find(name[0]))

@@ -5,7 +5,7 @@ from __future__ import annotations
 import cython
 
 from .counts.model import TokenModel
-from .counts.smoothing import Method, smoothing_settings
+from .counts.smoothing import Method
 from .multinomial import MultinomialCore
 from .settings import Priors
 
@@ -46,8 +46,7 @@ class ComplementNB(TokenModel):
         priors: Priors = "uniform",
         half_life: float | None = None,
     ) -> None:
-        settings = smoothing_settings(smoothing, alpha)
-        TokenModel.__init__(self, ComplementCore, priors, half_life, **settings)
+        TokenModel.__init__(self, ComplementCore, priors, half_life, smoothing, alpha)
 
 
 class ComplementCore(MultinomialCore):

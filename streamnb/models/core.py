@@ -194,6 +194,9 @@ class Core(Stepwise):
             self.merge_statistics(other, fields, classes, factor)
             self.examples += other.examples
 
+    def knows_category(self, field: Any, text: str) -> bool:
+        return False
+
     def given_fields(self) -> list[Any]:
         """Those that came in records, and were not worked out from them."""
         return list(self.fields.names)

@@ -457,6 +457,27 @@ class Model(Classifier):
         with core.lock:
             return self._knows_any([name])
 
+    def knows_category(self, field: Any, text: str) -> bool:
+        """Whether it has learned this text as a whole value of this field.
+
+        Parameters
+        ----------
+        field
+            The field's name.
+        text
+            The value.
+
+        Examples
+        --------
+        >>> from streamnb import NaiveBayes
+        >>> model = NaiveBayes()
+        >>> model.learn_one({"region": "NA"}, "late")
+        >>> model.knows_category("region", "NA"), model.knows_category("region", "EU")
+        (True, False)
+        """
+        with core_of(self).lock:
+            return self.core.knows_category(field, text)
+
     @property
     def dropped(self) -> dict[str, int]:
         """How many values of each kind it passed over in learning, where others would refuse."""

@@ -8,7 +8,7 @@ from ..stats.arrays import floats, grown
 from ..stats.log_sums import LogSums
 from .counts.core import CountingCore
 from .counts.model import TokenModel
-from .counts.smoothing import Method, smoothing_settings
+from .counts.smoothing import Method
 from .settings import Priors
 
 
@@ -45,8 +45,7 @@ class MultinomialNB(TokenModel):
         priors: Priors = "learned",
         half_life: float | None = None,
     ) -> None:
-        settings = smoothing_settings(smoothing, alpha)
-        TokenModel.__init__(self, MultinomialCore, priors, half_life, **settings)
+        TokenModel.__init__(self, MultinomialCore, priors, half_life, smoothing, alpha)
 
 
 class MultinomialCore(CountingCore):

@@ -137,6 +137,28 @@ def test_any_space_makes_a_short_string_a_text(space):
     assert model.predict_proba_one({"t": f"refund{space}now"})[True] > 0.9
 
 
+@pytest.mark.parametrize("text", ["1e-05", "1.5e-3", "-2.5E4", "1E+16", ".5", "-.25"])
+def test_a_number_as_programs_write_it_is_that_number(text):
+    model = taught(
+        NaiveBayes(),
+        [({"v": (i % 7 + 1) * 100.0**y / 50}, y) for i, (_, y) in enumerate(labels(80))],
+    )
+    assert model.predict_proba_one({"v": text}) == model.predict_proba_one({"v": float(text)})
+
+
+@pytest.mark.parametrize("code", ["12E3", "1e", "e5", ".", "-.e1", "+4479", "1.2.3", "00e-1"])
+def test_a_code_is_no_number(code):
+    assert taught(NaiveBayes(), [({"v": code}, 1)]).knows_category("v", code)
+
+
+def test_a_given_category_keeps_its_last_zero():
+    model = taught(
+        NaiveBayes(fields={"v": "category"}), [({"v": v}, v) for v in ["1.1", "1.10", "2"] * 20]
+    )
+    asked = ["1.1", 1.1, "1.10", "2", "2.0", 2]
+    assert [model.predict_one({"v": v}) for v in asked] == ["1.1", "1.1", "1.10", "2", "2", "2"]
+
+
 def test_given_kinds():
     kinds = {"zip": "category", "note": "text", "n": "count", "v": "Gaussian", "meta": "ignored"}
     rows = [

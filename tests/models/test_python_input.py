@@ -6,7 +6,7 @@ import pyarrow as pa
 import pytest
 from river import feature_extraction
 
-from streamnb import BadInput, GaussianNB, MultinomialNB, NaiveBayes
+from streamnb import BadInput, CategoricalNB, GaussianNB, MultinomialNB, NaiveBayes
 from streamnb.engine.handover import BYPASSED, take_over
 from streamnb.models import MODELS
 
@@ -195,3 +195,40 @@ def test_an_engines_model_has_one_class_for_each_name(make, known, given):
     assert model.p_class(given) == model.p_class(known) > 0
     with refused(model, "one spelling"):
         model.merge(taught(make(), [(x, 0), (x, "0")]))
+
+
+@every_kind
+def test_a_record_array_is_read_by_its_names(make):
+    frame = pd.DataFrame({"v": [0.0, 1, 5, 6], "n": [3, 4, 0, 0]})
+    records = frame.to_records(index=False)
+    from_frame, from_records = make(), make()
+    from_frame.learn_many(frame, list("aabb"))
+    from_records.learn_many(records, list("aabb"))
+    expected = from_frame.predict_proba_many(frame).to_numpy()
+    assert expected[0, 0] > 0.5
+    assert (from_frame.predict_proba_many(records) == expected).all()
+    assert (from_records.predict_proba_many(frame).to_numpy() == expected).all()
+    with pytest.raises(BadInput, match="knows none of them"):
+        from_frame.predict_many(frame.add_prefix("x").to_records(index=False))
+
+
+def test_a_record_arrays_times_stay_times():
+    frame = pd.DataFrame({"at": pd.date_range("2024-01-01", periods=48, freq="h", unit="ns")})
+    model = NaiveBayes()
+    model.learn_many(frame, frame["at"].dt.hour > 11)
+    expected = model.predict_proba_many(frame).to_numpy()
+    assert (model.predict_proba_many(frame.to_records(index=False)) == expected).all()
+
+
+def test_bare_texts_are_refused_by_a_model_that_learned_another_field():
+    frame = pd.DataFrame({"body": ["win cash", "at lunch"]})
+    model = NaiveBayes()
+    model.learn_many(frame, ["spam", "ham"])
+    with pytest.raises(BadInput, match=r"bare texts.*'body'"):
+        model.predict_many(frame["body"])
+
+
+def test_labels_of_two_types_are_text_in_an_arrow_column():
+    model = CategoricalNB()
+    model.learn_many([{"v": 1}, {"v": 2}], [0, "other"])
+    assert model.predict_many(pa.table({"v": [1, 2]})).to_pylist() == ["0", "other"]

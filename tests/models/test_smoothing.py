@@ -5,8 +5,11 @@ import random
 from fractions import Fraction
 
 import pytest
+import sklearn.base
 
+import streamnb
 from streamnb import BadInput, BernoulliNB, CategoricalNB, ComplementNB, GaussianNB, MultinomialNB
+from streamnb.sklearn import Classifier
 from tests.models.support import exactly, red_and_blue, refused, taught
 
 CASES = [
@@ -127,3 +130,14 @@ def test_given_priors_must_cover_the_labels_and_add_up():
         model.learn_one({"red": 1}, "c")
     with pytest.raises(BadInput, match=r"add up to 0\.9"):
         MultinomialNB(priors={"a": 0.5, "b": 0.4})
+
+
+@pytest.mark.parametrize("kind", ["MultinomialNB", "BernoulliNB", "CategoricalNB", "ComplementNB"])
+def test_a_clone_with_another_method_keeps_only_an_alpha_that_was_given(kind):
+    build = getattr(streamnb, kind)
+    assert build().clone().clone({"smoothing": "jelinek-mercer"}).alpha == 0.1
+    assert build(smoothing="dirichlet").clone({"smoothing": "absolute"}).alpha == 0.75
+    assert build(1.0).clone({"smoothing": "dirichlet"}).alpha == 1.0
+    assert build().clone({"alpha": 1.0}).clone({"smoothing": "dirichlet"}).alpha == 1.0
+    searched = sklearn.base.clone(Classifier(build())).set_params(model__smoothing="dirichlet")
+    assert searched.model.alpha == 10.0

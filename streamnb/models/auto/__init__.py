@@ -5,11 +5,13 @@ A second mix then corrects that naive sum, by small trees and by a weight for ea
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from ...errors import BadInput, show
 from ...stats.keys import plain
+from ..batch import naming
+from ..batch.steps import Rows
 from ..model import Model
 from ..settings import Priors, number
 from .tuning import TREES
@@ -80,6 +82,10 @@ class NaiveBayes(Model):
             max_entities=max_entities,
             trees=int(trees),
         )
+
+    def _given_names(self, X: Any, rows: Rows) -> Sequence[Any]:
+        naming.check_texts(rows, self._known_names())
+        return naming.field_names(X, rows)
 
 
 def checked_kinds(fields: Mapping[Any, str] | None) -> dict[Any, str] | None:

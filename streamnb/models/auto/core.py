@@ -273,6 +273,10 @@ class AutoCore(Core):
         for generation in self.contest.generations():
             generation.fade(factor)
 
+    def knows_category(self, field: Any, text: str) -> bool:
+        f = self.fields.find(field)
+        return f >= 0 and self.contest.current.term_counts.has_category(self.record.terms, f, text)
+
     def given_fields(self) -> list[Any]:
         return [name for name in self.fields.names if not is_derived(name)]
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import unicodedata
 from typing import Any
 
@@ -31,6 +32,7 @@ KINDS = {
 }
 MAX_CATEGORY_CHARACTERS = 64
 MAX_TEXT_CHARACTERS = 20_000
+EXPONENT, SIGNED_EXPONENT = re.compile("[eE][-+]?[0-9]{1,2}"), re.compile("[eE][-+][0-9]{1,2}")
 
 
 class Parsed:
@@ -143,7 +145,10 @@ class Parsed:
             text = text[:MAX_TEXT_CHARACTERS]
             self.cut += 1
         if kind != AS_TEXT and is_decimal(text):
-            return self.take_number(f, float(text)) if "." in text else self.take(f, int(text))
+            if "." not in text and text.lstrip("-").isdigit():
+                return self.take(f, int(text))
+            if kind != AS_CATEGORY or repr(float(text)) == text:  # The code 1.10 is not 1.1.
+                return self.take_number(f, float(text))
         if kind > AS_TEXT:
             self.unusable += 1
             return False
@@ -174,7 +179,7 @@ def given_kind(name: Any, kinds: dict[Any, Any]) -> Any:
 
 
 def is_decimal(text: str) -> bool:
-    """Such as -12 or 3.50, as JSON often carries amounts. A code with a leading zero is not."""
+    """Such as -12, 3.50, .5 or 1e-05, as JSON often carries amounts. Not a code: 007, or 12E3."""
     if len(text) > 40:
         return False
     digits = points = 0
@@ -184,8 +189,10 @@ def is_decimal(text: str) -> bool:
             if digits == 1 and points == 0 and text[position - 1] == "0":
                 return False
             digits += 1
-        elif character == "." and digits > 0 and points == 0 and position + 1 < len(text):
+        elif character == "." and points == 0 and position + 1 < len(text):
             points = 1
+        elif character in "eE" and digits > 0:
+            return bool((EXPONENT if points else SIGNED_EXPONENT).fullmatch(text, position))
         elif character != "-" or position > 0:
             return False
     return digits > 0

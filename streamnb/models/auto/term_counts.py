@@ -10,6 +10,7 @@ import numpy as np
 from ...errors import show
 from ...stats.arrays import State, floats, used
 from ...stats.bounded import NO_NAME, BoundedCounts
+from ...stats.hashing import key_of
 from ..core import never_learned
 from .field_counts import FieldCounts
 from .part import Part
@@ -45,6 +46,11 @@ class TermCounts(Part):
 
     def look_up(self, record: Record) -> None:
         self.found.look_up(record.terms)
+
+    def has_category(self, terms: Terms, f: int, text: str) -> bool:
+        group = GROUPS * f + OF_CATEGORIES
+        seed = cython.cast(Terms, terms).seeds[group]
+        return self.table.find(key_of(text, seed), group) >= 0
 
     def whole(self, terms: Terms, triples: int) -> int:
         """The slot of a text as a category, whose run comes before its words, pairs and triples."""

@@ -30,7 +30,10 @@ def like_column(X: Any, values: NDArray[Any]) -> Any:
         import narwhals
 
         backend = narwhals.get_native_namespace(narwhals.from_native(X))
-        return narwhals.new_series("", values.tolist(), backend=backend).to_native()
+        labels = values.tolist()
+        if len({type(label) for label in labels if label is not None}) > 1:  # which no column holds
+            labels = [label if label is None else str(label) for label in labels]
+        return narwhals.new_series("", labels, backend=backend).to_native()
     return values
 
 

@@ -22,6 +22,11 @@ def to_rows(X: Any, reads: Reads) -> Table | list[Any]:
     """An array's fields are named 0, 1, 2 and so on."""
     if is_frame(X):
         return from_pandas(X, reads) if hasattr(X, "iloc") else from_other_frame(X, reads)
+    if is_record_array(X):
+        names = list(X.dtype.names)
+        fields = (X[name] for name in names)
+        columns = [each if is_numbers(each) else as_objects(each) for each in fields]
+        return from_columns(columns, names, len(X), reads)
     if hasattr(X, "tocsr"):
         table = X
     elif isinstance(X, np.ndarray) and X.ndim == 2:
@@ -72,6 +77,20 @@ def are_floats(values: NDArray[Any], reads: Reads) -> bool:
 def is_frame(X: Any) -> bool:
     """A pandas row has an attribute for each of its fields, so `columns` alone does not tell."""
     return hasattr(type(X), "columns")
+
+
+def is_record_array(X: Any) -> bool:
+    return isinstance(X, np.ndarray) and X.ndim == 1 and X.dtype.names is not None
+
+
+def is_numbers(column: NDArray[Any]) -> bool:
+    return type(column) is np.ndarray and column.ndim == 1 and is_numpy_number(column.dtype)
+
+
+def as_objects(column: NDArray[Any]) -> list[Any]:
+    """`tolist` alone would turn times in nanoseconds into integers."""
+    kind = column.dtype.kind
+    return list((column.astype(f"{kind}8[us]") if kind in "mM" else column).tolist())
 
 
 def only_row(frame: Any) -> Any:

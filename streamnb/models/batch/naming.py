@@ -8,7 +8,7 @@ from typing import Any
 
 from ...errors import BadInput, show
 from ..fields import Fields
-from .inputs import is_array, is_frame
+from .inputs import is_array, is_frame, is_record_array
 from .steps import Rows
 from .table import Table
 
@@ -23,9 +23,22 @@ def check_array(X: Any, known: Sequence[Any]) -> None:
         )
 
 
+def check_texts(rows: Rows, known: Sequence[Any]) -> None:
+    """For a model that reads a bare text as the field "text"."""
+    if isinstance(rows, list) and "text" not in known and all(type(row) is str for row in rows):
+        raise BadInput(
+            f"X holds bare texts, which are read as the field 'text', and the model knows only "
+            f"{listing(known)}: give a data frame or a list of dicts"
+        )
+
+
+def has_names(X: Any) -> bool:
+    return is_frame(X) or is_record_array(X)
+
+
 def field_names(X: Any, rows: Rows) -> Sequence[Any]:
     """A frame's columns. A list of records has none, since each may have fields of its own."""
-    return rows.names if is_frame(X) and isinstance(rows, Table) else []
+    return rows.names if has_names(X) and isinstance(rows, Table) else []
 
 
 def has_any_field(fields: Fields, columns: Sequence[Any]) -> bool:

@@ -3,18 +3,20 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from river.base import tags
 
 from ...stats.hashing import key_of
 from ..batch import naming
-from ..batch.inputs import Reads, is_frame
+from ..batch.inputs import Reads
 from ..batch.steps import Rows
 from ..batch.table import Table
 from ..model import Model
+from ..settings import Priors
 from .core import CountingCore
+from .smoothing import Method, smoothing_settings
 
 
 class CountModel(Model):
@@ -31,6 +33,40 @@ class CountModel(Model):
     core: CountingCore
     alpha: float
     smoothing: str
+
+    def __init__(
+        self,
+        core_type: type[CountingCore],
+        priors: Priors,
+        half_life: float | None,
+        smoothing: Method,
+        alpha: float | None,
+        **settings: Any,
+    ) -> None:
+        settings = smoothing_settings(smoothing, alpha) | settings
+        Model.__init__(self, core_type, priors, half_life, **settings)
+        self._has_default_alpha = alpha is None
+
+    def clone(
+        self, new_params: dict[str, Any] | None = None, include_attributes: bool = False
+    ) -> Self:
+        """A new model of the same kind. Unless `alpha` was given, it is its method's default.
+
+        Parameters
+        ----------
+        new_params
+            Settings to change.
+        include_attributes
+            Whether to copy what was learned too.
+
+        Examples
+        --------
+        >>> from streamnb import MultinomialNB
+        >>> MultinomialNB().clone({"smoothing": "dirichlet"}).alpha
+        10.0
+        """
+        defaults = {"alpha": None} if self._has_default_alpha else {}
+        return Model.clone(self, defaults | (new_params or {}), include_attributes)
 
     def _more_tags(self) -> set[str]:
         return {tags.POSITIVE_INPUT}
@@ -75,7 +111,7 @@ class TokenModel(CountModel):
         if self._known_names()[0] == 0:
             return names
         # A vectoriser's frame has only its own batch's words, which may all be new.
-        if not is_frame(X) or not isinstance(rows, Table) or rows.sparse:
+        if not naming.has_names(X) or not isinstance(rows, Table) or rows.sparse:
             return []
         holds_text = any(
             isinstance(value, str | list | tuple | np.ndarray)

@@ -65,6 +65,13 @@ def respelled(text: str, order: str | None) -> str:
     return text.upper()
 
 
+def compact_moment(text: str) -> datetime | None:
+    """Of 20240131, or of that with 0830 or 083000 after it."""
+    if len(text) not in (8, 12, 14) or not text.startswith(("19", "20")) or not text.isdigit():
+        return None
+    return moment_in(f"{text[:8]}T{text[8:] or '00'}")
+
+
 def seconds_in_date(text: str) -> float:
     """Seconds since 1970, or NaN."""
     moment = moment_in(text)

@@ -1,6 +1,7 @@
 cimport cython
 
 from ..models.stepwise cimport Stepwise
+from .block cimport BlockRow
 from .counts cimport Counts
 from .waiting.event cimport Event
 from .learner cimport Learner
@@ -31,6 +32,7 @@ cdef class Engine:
     cdef int bound_time(self, Record record) except -1
     cpdef credible_time(self, double time)
     cdef int settle(self, Outcome outcome) except -1
+    cdef int put_in_force(self, settings) except -1
     cdef int notify(self, list observed) except -1
 
 @cython.locals(engine=Engine)

@@ -8,16 +8,16 @@ from itertools import chain
 from typing import Any
 
 import cython
-import msgspec
 
 from ..errors import BadInput, show
 from ..models import Model, from_state
 from ..models.explanation import Explanation
 from ..models.model import state_of
 from . import queries
+from .block import BlockRow
 from .counts import Counts
 from .entry import Entry
-from .handover import check_classes, take_over
+from .handover import check_named_classes, take_over
 from .learner import Learner
 from .ledger import Ledger
 from .lifecycle import LifeCycle
@@ -85,6 +85,7 @@ class Engine:
             raise BadInput(f"an engine needs a streamnb model, got {show(model)}")
         self.model = model
         self.settings = changed(Settings(), settings)
+        check_named_classes(model, self.settings, Settings())
         self.parser = Parser(self.settings)
         self.reason_count = self.settings.reasons
         self.learner = Learner(model, self.settings)
@@ -256,6 +257,8 @@ class Engine:
     def predict(self, source: Any, time: Any, key: Any, is_label: bool) -> Outcome:
         version = self.life.version
         try:
+            if type(source) is not dict and type(source) is not BlockRow:
+                source = queries.unframed(source)
             record = self.parser.parse(source, time, key, is_label)
             if self.present is not None and record.time is not None:
                 self.bound_time(record)
@@ -412,15 +415,36 @@ class Engine:
         """
         with self.steps.lock:
             settings = changed(self.settings, changes)
-            if settings.thresholds != self.settings.thresholds:
-                check_classes(self.model, {"thresholds": list(settings.thresholds)})
-            self.settings = settings
-            self.parser = Parser(settings)
-            self.reason_count = settings.reasons
-            self.learner.configure(settings)
-            self.life.default_label = settings.default_label
-            self.life.clock.wait = settings.label_wait
-            self.life.table.limit(settings.max_waiting)
+            check_named_classes(self.model, settings, self.settings)
+            self.put_in_force(settings)
+
+    def adopt(self, settings: Settings) -> None:
+        """Take settings that were stored, and so hold whatever classes have come since.
+
+        Parameters
+        ----------
+        settings
+            Those of an engine.
+
+        Examples
+        --------
+        >>> from streamnb import GaussianNB
+        >>> engine = Engine(GaussianNB())
+        >>> engine.adopt(Engine(GaussianNB(), top=2).settings)
+        >>> engine.settings.top
+        2
+        """
+        with self.steps.lock:
+            self.put_in_force(settings)
+
+    def put_in_force(self, settings: Settings) -> None:
+        self.settings = settings
+        self.parser = Parser(settings)
+        self.reason_count = settings.reasons
+        self.learner.configure(settings)
+        self.life.default_label = settings.default_label
+        self.life.clock.wait = settings.label_wait
+        self.life.table.limit(settings.max_waiting)
 
     def digest(self) -> str:
         """A hash of the model and the kept events, equal wherever they are equal."""
@@ -471,8 +495,8 @@ def assembled(
     segments: Sequence[list[SegmentState]],
     events: Iterable[Event],
 ) -> Engine:
-    settings = msgspec.structs.asdict(ledger.settings)
-    engine = Engine(from_state(model_state), state_dir=state_dir, **settings)
+    engine = Engine(from_state(model_state), state_dir=state_dir)
+    engine.adopt(changed(ledger.settings, {}))
     engine.stored_rule = ledger.rule
     engine.life.watch = LabelWatch(ledger.watch)
     engine.life.version, engine.life.trains_from = ledger.version, ledger.trains_from

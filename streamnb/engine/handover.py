@@ -8,6 +8,7 @@ from ..errors import BadInput, show
 from ..models import Model
 from ..models.stepwise import steps_of
 from .learner import name_of
+from .settings import Settings
 from .values import without_point
 
 # An engine does the work of these on the core, where an override would go unnoticed.
@@ -44,6 +45,17 @@ def check_classes(model: Model, named: dict[str, list[str | None]]) -> list[str]
                     )
                 unknown.append(name)
     return unknown
+
+
+def check_named_classes(model: Model, settings: Settings, before: Settings) -> None:
+    """Only those that the settings name anew."""
+    named: dict[str, list[str | None]] = {
+        "thresholds": [name for name in settings.thresholds if name not in before.thresholds]
+    }
+    if settings.default_label != before.default_label:
+        named["default_label"] = [settings.default_label]
+    if any(named.values()):
+        check_classes(model, named)
 
 
 def identity_of_label(label: Any) -> str:

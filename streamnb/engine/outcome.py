@@ -32,9 +32,12 @@ class Forecast:
 
     @property
     def probabilities(self) -> dict[str, float]:
-        """Of every class, or under `top` of the likeliest, in that order."""
+        """Of every class, or under `top` of the likeliest, in that order, and the predicted."""
         if self.top > 0:
-            return {self.classes[c]: self.scores[c] for c in self.likeliest(self.top)}
+            shown = {self.classes[c]: self.scores[c] for c in self.likeliest(self.top)}
+            if self.prediction is not None and self.prediction not in shown:  # by its threshold
+                shown[self.prediction] = self.scores[self.classes.index(self.prediction)]
+            return shown
         return {name: self.scores[index] for index, name in enumerate(self.classes)}
 
     def likeliest(self, count: int) -> list[int]:

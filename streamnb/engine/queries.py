@@ -10,6 +10,7 @@ import numpy as np
 from ..errors import BadInput
 from ..models import Model
 from ..models.batch import answers
+from ..models.batch.inputs import is_frame, only_row
 from ..models.model import query_of, records_in
 from .learner import name_of
 from .outcome import PREDICTED, Outcome
@@ -18,8 +19,14 @@ Assess = Callable[[Any], Outcome]
 
 
 def record_in(model: Model, x: Any) -> Any:
-    record = query_of(model, x)
-    return dict(record.items()) if hasattr(record, "iloc") else record
+    return unframed(query_of(model, x))
+
+
+def unframed(record: Any) -> Any:
+    """A frame of one row, or a row of pandas, as a dict. Anything else as it is."""
+    if is_frame(record):
+        return only_row(record)
+    return dict(record.items()) if hasattr(type(record), "iloc") else record
 
 
 def predicted(outcome: Outcome) -> Outcome:

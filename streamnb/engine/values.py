@@ -10,7 +10,7 @@ from typing import Any
 import cython
 import msgspec
 
-from ..dates import needs_order, seconds_in_date
+from ..dates import compact_moment, needs_order, seconds_in_date, seconds_since_1970
 from ..errors import BadInput, show
 from .packing import is_unicode
 
@@ -98,6 +98,10 @@ def seconds_of(value: Any, field: Any) -> float | None:
         return None
     # A colon marks a date, and saves failing to read it as a number.
     seconds = math.nan if type(value) is str and ":" in value else number_in(value)
+    # A number of 8 or 12 digits may be a count. One of 14 would lie centuries ahead.
+    may_be_date = seconds == seconds if type(value) is str else 1e13 < seconds < 1e14
+    if may_be_date and (moment := compact_moment(str(value))):
+        return seconds_since_1970(moment)
     if -LARGEST_SECONDS * 1e9 < seconds < LARGEST_SECONDS * 1e9:
         while not -LARGEST_SECONDS < seconds < LARGEST_SECONDS:
             seconds /= 1000

@@ -219,10 +219,10 @@ def build_engine(options: EngineOptions, store: Store | None = None) -> Engine:
     if engine is stored:
         for difference in options.record_differences(engine):
             warn(f"{options.load}: {difference}, and holds from here on")
-    engine.configure(**options.settings)
     named = named_classes(options)
     for name in check_classes(engine.model, named):
         warn(f"{options.load} has no class {show(name)} yet, only {show(classes_of(engine.model))}")
+    engine.configure(**options.settings)
     return with_clock(engine)
 
 
@@ -252,7 +252,8 @@ def takes(kind: str, setting: str) -> bool:
 
 
 def differs(name: str, stored: Any, wanted: Any) -> str:
-    was = "not set" if stored in (None, ()) else show(stored)
+    stored, wanted = (list(each) if type(each) is tuple else each for each in (stored, wanted))
+    was = "not set" if stored in (None, []) else show(stored)
     return f"{flag(name)} is {was} in the stored state, but {show(wanted)} was given"
 
 

@@ -6,8 +6,6 @@ from collections import deque
 from collections.abc import Callable, Iterable
 from typing import BinaryIO
 
-from msgspec.structs import asdict
-
 from streamnb.engine import (
     RULE,
     Engine,
@@ -193,7 +191,7 @@ class Fold:
                 return
             self._remember(self.settings)
             self.settings = settings
-            engine.configure(**asdict(settings))
+            engine.adopt(settings)
             engine.count_change()
 
     def _advance(self, progress: list[Progress]) -> None:

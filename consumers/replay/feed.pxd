@@ -11,7 +11,8 @@ from .predictions.writers cimport Writer
 cdef class Feed:
     cdef readonly long long records, predicted, skipped, unlabelled
     cdef readonly set lacking
-    cdef double earliest, latest, longest_step_back, last_time
+    cdef readonly double earliest, latest
+    cdef double longest_step_back, last_time
     cdef long long steps_back, steps_forward
     cdef object process, reject
     cdef Writer writer

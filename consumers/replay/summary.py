@@ -6,6 +6,8 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 import streamnb
+from streamnb.dates import compact_moment
+from streamnb.engine import Settings
 from streamnb.engine.values import without_point
 from streamnb.errors import show
 
@@ -50,7 +52,7 @@ def summary_of(replay: Replay, reading: ReadContext) -> Summary:
     recorder = replay.evaluation.recorder
     for notices in (
         reading_notices(reading),
-        field_notices(replay),
+        field_notices(replay, reading),
         time_notices(replay),
         label_notices(replay, summary, stats["early_labels"]),
         wait_notices(replay, summary),
@@ -99,8 +101,21 @@ def reading_notices(reading: ReadContext) -> Iterator[str]:
         )
 
 
-def lacking_fields(known: list[Any], unseen: set[Any]) -> Iterator[str]:
-    lacking = [name for name in known if name in unseen]
+def lacking_fields(
+    known: list[Any], unseen: set[Any], settings: Settings, reading: ReadContext
+) -> Iterator[str]:
+    """Of the model's `known` fields, those that it was never given, and why."""
+    roles = {getattr(settings, option): option for option in ("label", "id", "time", "weight")}
+    lacking = [name for name in known if name in unseen and name not in settings.ignore]
+    for name in filter(roles.get, lacking):
+        yield (
+            f"the model's field {show(name)} was read as the {roles[name]}, so the predictions "
+            f"were made without: give another --{roles[name]}"
+        )
+    lacking = [name for name in lacking if name not in roles]
+    if empty := [name for name in lacking if name in reading.seen_columns]:
+        yield f"no row has a value in {listed(empty)}, so the predictions were made without"
+    lacking = [name for name in lacking if name not in reading.seen_columns]
     if lacking and len(lacking) == len(known):
         yield f"the input has none of the model's fields, {listed(lacking)}"
     elif lacking:
@@ -110,18 +125,26 @@ def lacking_fields(known: list[Any], unseen: set[Any]) -> Iterator[str]:
         )
 
 
-def field_notices(replay: Replay) -> Iterator[str]:
+def field_notices(replay: Replay, reading: ReadContext) -> Iterator[str]:
     for field, option in replay.survey.unseen.items():
         if option in replay.needed and option != "label":  # A label may come at any time.
             yield replay.survey.lacks(option, field)
     if replay.feed.predicted:
-        yield from lacking_fields(replay.known_fields, replay.feed.lacking)
+        settings = replay.engine.settings
+        yield from lacking_fields(replay.known_fields, replay.feed.lacking, settings, reading)
         yield from replay.survey.text_notices()
     for what, count in (replay.lost() - replay.lost_before).items():
         yield f"{count:,} {what}"
 
 
 def time_notices(replay: Replay) -> Iterator[str]:
+    # The engine divides a long number by 1,000.
+    ends = replay.feed.earliest, replay.feed.latest
+    if any(all(compact_moment(f"{end * unit:.0f}") for end in ends) for unit in (1, 1000)):
+        yield (
+            "the times look like dates such as 20240131, but are numbers, and so were read as "
+            "counts since 1970: if they are dates, write them as text"
+        )
     if replay.feed.runs_backwards:
         yield (
             "the records' times run backwards, so the model learned from the future, and waits "
@@ -186,6 +209,11 @@ def wait_notices(replay: Replay, summary: Summary) -> Iterator[str]:
         yield f"{future:,} records are dated over a day past the present, and moved no clock"
     if withheld := summary["counts"]["withheld"]:
         yield f"{withheld:,} events were not learned as the default label: their labels were lost"
+    if settings.default_label is not None and summary["unlabelled"]:
+        yield (
+            f"{summary['unlabelled']:,} events have no id, so they could not wait, and were not "
+            "learned as the default label: give --id a field that names each event"
+        )
     if settings.default_label is None or not summary["waiting"] or replay.feed.runs_backwards:
         return
     if replay.engine.stats()["defaults_held"]:

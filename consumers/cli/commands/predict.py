@@ -18,13 +18,14 @@ from streamnb.errors import StreamnbError, show
 
 from ...replay.batch import Batch
 from ...replay.field_check import fitting
+from ...replay.listed_fields import checking
 from ...replay.outputs import STANDARD, check_apart, open_output
 from ...replay.predictions import form_of, writer
 from ...replay.predictions.columns import ScoreColumns
 from ...replay.predictor import Predictor
 from ...replay.rejects import Rejects
 from ...replay.sources import Files, ReadContext
-from ...replay.summary import lacking_fields, listed, reading_notices, unread
+from ...replay.summary import lacking_fields, reading_notices, unread
 from ...replay.survey import Survey
 from ..options.engine import OPTIONS, EngineOptions, build_engine, gather, store_option
 from ..options.files import FileOptions, file_options, keep_option, max_rejected_option
@@ -76,23 +77,28 @@ def command(
         raise click.UsageError(f"--output {output} must end in .csv, .tsv, .jsonl or .parquet")
     files = files or (STANDARD,)
     check_apart({"--output": output}, [snapshot, *files])
-    engine = engine_for(snapshot, gather(settings).settings, store)
+    given = gather(settings).settings
+    lists = {
+        "ignore": given.get("ignore", ()),
+        "text-columns": layout.text_columns or (),
+        "keep": keep,
+    }
+    engine = engine_for(snapshot, given, store)
     reading = layout.context(engine, keep)
     source = Files(files, reading)
     rejects = Rejects(beside_bar(warn), None, max_rejected, can_list=False)
     predictor = Predictor(engine, rejects)
     survey = Survey(engine.model, {"time": engine.settings.time})
-    unseen = set(keep)
     with running(), ExitStack() as stack:
         file = open_output(output, stack)
-        first, batches = peeked(fitting(survey.noted(source), predictor, engine.model))
+        read = survey.noted(checking(source, lists, reading, survey))
+        first, batches = peeked(fitting(read, predictor, engine.model))
         form = form_of(output) or ("jsonl" if reading.is_json else "csv")
         classes = engine.assess({}).classes
         columns = ScoreColumns(engine.settings, classes, keep, id_column(engine, first))
         rows = writer(file, form, keep, columns, stack)
         with progress_bar(source, lambda: f"{predictor.records:,} records") as progress:
             for batch in batches:
-                unseen -= {name for name in unseen if has_field(batch, name)}
                 predictor.take(batch, rows)
                 rejects.check(predictor.records)
                 progress()
@@ -104,7 +110,7 @@ def command(
     for line in (counts, *unread(vars(reading) | {"passed_over": +reading.passed_over})):
         click.echo(inert(line), err=True)
     if predictor.records:
-        for notice in notices(engine, predictor, reading, survey, unseen):
+        for notice in notices(engine, predictor, reading, survey):
             warn(notice)
 
 
@@ -112,6 +118,8 @@ def engine_for(snapshot: str, settings: dict[str, Any], store: Store) -> Engine:
     """Fields to ignore are added to the stored ones."""
     decisions = {name: settings.pop(name) for name in DECISIONS if name in settings}
     engine = build_engine(EngineOptions(load=snapshot, settings=decisions), store)
+    if engine.settings.id in engine.model.field_names:  # as it may be in a model from Python
+        settings.setdefault("id", None)
     ignore = [*engine.settings.ignore, *settings.pop("ignore", ())]
     roles = [settings.get("id"), settings.get("label")]
     engine.configure(**settings, ignore=[name for name in ignore if name not in roles])
@@ -143,17 +151,15 @@ def has_field(batch: Batch, name: str) -> bool:
 
 
 def notices(
-    engine: Engine, predictor: Predictor, reading: ReadContext, survey: Survey, unseen: set[str]
+    engine: Engine, predictor: Predictor, reading: ReadContext, survey: Survey
 ) -> Iterator[str]:
     yield from reading_notices(reading)
-    yield from lacking_fields(engine.model.field_names, predictor.lacking)
+    yield from lacking_fields(engine.model.field_names, predictor.lacking, engine.settings, reading)
     yield from survey.text_notices()
     for field in survey.unseen:
         yield (
             f"the input has no field {show(field)}, in which the model was given each record's "
             "time, so the predictions were made without: check the names in the input"
         )
-    if unseen:
-        yield f"no record has {listed(sorted(unseen))}, which --keep names: check the spelling"
     if (classes := len(engine.model.classes_)) > MANY_CLASSES and not engine.settings.top:
         yield f"each row has {classes:,} probabilities: --top 3 writes only the likeliest"

@@ -24,6 +24,7 @@ from streamnb.errors import BadInput, StreamnbError
 from ...kafka.port import Interrupted, OutOfRange
 from ...label_source import LabelSource
 from ...replay.evaluation.comparison import Trial, compared
+from ...replay.listed_fields import checking
 from ...replay.outputs import check_apart, open_output
 from ...replay.predictions import form_of, writer
 from ...replay.predictions.columns import ReplayColumns
@@ -123,11 +124,12 @@ class Source:
     ) -> tuple[Trial, list[str]]:
         """With the notices on options that found no field."""
         try:
-            replay, _ = self.replay(given, options, lambda _: None)
+            replay, reading = self.replay(given, options, lambda _: None)
         except StreamnbError as error:
             raise StreamnbError(f"with --compare {text!r}: {error}") from None
         evaluation = replay.evaluation
-        return evaluation.trial(text, evaluation.figures()), list(field_notices(replay))
+        notices = [*reading.notices, *field_notices(replay, reading)]
+        return evaluation.trial(text, evaluation.figures()), notices
 
 
 def add_comparison(summary: Summary, replay: Replay, trials: list[tuple[Trial, list[str]]]) -> None:
@@ -177,8 +179,14 @@ def replayed(
     is_default_wait = "label_wait" not in options.settings and engine.settings.label_wait == WEEK
     delay = given.delay and given.delay._replace(may_extend_wait=is_default_wait)
     replay = Replay(engine, rejects, wanted, delay, labels, publish, mistakes, needed)
+    lists = {
+        "ignore": options.settings.get("ignore", ()),
+        "field": options.model_settings.get("fields") or (),
+        "text-columns": reading.text_columns,
+        "keep": given.keep,
+    }
     with progress_bar(events, replay.running_score) as progress:
-        replay.run(events, progress)
+        replay.run(checking(events, lists, reading, replay.survey), progress)
     place = given.topic or (given.files[0] if len(given.files) == 1 else "the input")
     # A part of a log, saved to be resumed, may end before its first label.
     is_part = bool(given.save) and engine.stats()["waiting"] and "label" not in options.settings

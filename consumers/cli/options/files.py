@@ -152,6 +152,7 @@ class FileOptions:
         return ReadContext(
             settings=replace(settings, ignore=tuple(n for n in settings.ignore if n not in keep)),
             numbers_only=model.kind == "gaussian",
+            knows_category=model.knows_category,
             known_fields=[name for name in fields if isinstance(name, str)],
             **{name: value for name, value in vars(self).items() if value is not None},
         )

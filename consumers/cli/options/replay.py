@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import dataclasses
 import functools
+import re
 import sys
 from collections.abc import Callable
 from typing import Any
@@ -139,6 +140,10 @@ OPTIONS = [
 ]
 
 
+# Replay reads these. Any other unknown ending gets JSON Lines.
+UNWRITTEN_FORMS = re.compile(r"\.(xls[xb]?|ods|arrow|feather|zip|zst|bz2|xz)$", re.IGNORECASE)
+
+
 @dataclasses.dataclass(frozen=True)
 class ReplayOptions:
     files: tuple[str, ...] = ()
@@ -176,6 +181,11 @@ class ReplayOptions:
             raise click.UsageError("--label-time needs --labels")
         if [*self.files, *self.labels].count("-") > 1:
             raise click.UsageError("standard input can be read only once")
+        if self.predictions and UNWRITTEN_FORMS.search(self.predictions):
+            raise click.UsageError(
+                f"--predictions {self.predictions} would not be in that format: give a name that "
+                "ends in .csv, .tsv, .jsonl or .parquet"
+            )
         if self.as_json and "-" in self.outputs.values():
             raise click.UsageError("--json needs standard output to itself: give a file's name")
 

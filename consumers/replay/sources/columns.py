@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Collection
 from typing import Any
 
 from .cells import Column, not_plain
@@ -78,7 +79,9 @@ def plan(name: str, cells: list[str], reading: ReadContext) -> Column | None:
             spellings.pop(declared, None)
         return Column(name, spellings)
 
-    absent = missing(reading, NULLS + UNKNOWNS + NO_NUMBERS)
+    # These rows alone may not show that NA is a region, where the model's records did.
+    learned = {word for word in UNKNOWNS + NO_NUMBERS if reading.knows_category(name, word)}
+    absent = missing(reading, NULLS + UNKNOWNS + NO_NUMBERS, learned)
     values = [cell for cell in cells if cell not in absent]
     if name not in reading.text_columns:
         is_time = name == settings.time
@@ -87,13 +90,13 @@ def plan(name: str, cells: list[str], reading: ReadContext) -> Column | None:
             return Column(name, absent, dates)
         if not values and not reading.numbers_only:
             # Nothing shows yet that "unknown" stands among numbers, and not among words.
-            absent = missing(reading, NULLS + UNKNOWNS)
+            absent = missing(reading, NULLS + UNKNOWNS, learned)
         if values and all(value in BOOLEANS for value in values):
             return Column(name, absent | BOOLEANS)
         if reading.numbers_only or (name not in reading.known_text and holds_numbers(values)):
             return Column(name, absent | BOOLEANS, is_number=True)
     reading.known_text.add(name)
-    return Column(name, missing_among_words(cells, reading))
+    return Column(name, missing_among_words(cells, reading, learned))
 
 
 def holds_numbers(values: list[str]) -> bool:
@@ -108,15 +111,18 @@ def holds_numbers(values: list[str]) -> bool:
     return slips == 0 or 2 * slips < len(values)
 
 
-def missing(reading: ReadContext, usual: list[str]) -> dict[str, Any]:
+def missing(reading: ReadContext, usual: list[str], but: Collection[str] = ()) -> dict[str, Any]:
+    usual = [word for word in usual if word not in but]
     return dict.fromkeys(usual if reading.missing is None else ["", *reading.missing])
 
 
-def missing_among_words(cells: list[str], reading: ReadContext) -> dict[str, Any]:
+def missing_among_words(
+    cells: list[str], reading: ReadContext, learned: Collection[str] = ()
+) -> dict[str, Any]:
     words = set(cells) - {*NULLS, *UNKNOWNS}
     if 2 * sum(word.count(" ") > 2 for word in words) > len(words):
         return missing(reading, NULLS)
     # Beside EU and US, NA is North America or Namibia.
     codes = sum(len(word) == 2 and word.isalpha() and word.isupper() for word in words)
     is_place = 2 * codes > len(words) or not REGIONS.isdisjoint(words)
-    return missing(reading, NULLS + [word for word in UNKNOWNS if not (is_place and word == "NA")])
+    return missing(reading, NULLS + UNKNOWNS, [*learned, "NA"] if is_place else learned)

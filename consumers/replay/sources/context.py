@@ -7,7 +7,7 @@ import difflib
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 from streamnb.engine import Settings
 from streamnb.errors import StreamnbError, show
@@ -35,6 +35,7 @@ class ReadContext:
     missing: tuple[str, ...] | None = None
     text_columns: tuple[str, ...] = ()
     numbers_only: bool = False  # the model takes nothing else
+    knows_category: Callable[[str, str], bool] = lambda field, text: False
     needs_label: bool = False
     is_labels: bool = False
     label_source: LabelSource = dataclasses.field(default_factory=LabelSource)
@@ -43,6 +44,7 @@ class ReadContext:
     # The readers add to these, so that one file is read like the one before.
     known_fields: list[str] = dataclasses.field(default_factory=list)
     known_text: set[str] = dataclasses.field(default_factory=set)
+    seen_columns: set[str] = dataclasses.field(default_factory=set)  # the ignored ones too
     is_json: bool = False  # whether any file so far was
     notices: list[str] = dataclasses.field(default_factory=list)
     # Lines that hold no record, by their kind; values and labels, by their spelling.
@@ -60,6 +62,7 @@ class ReadContext:
         exact = set(known)
         spelled = [name if name in exact else absent.pop(loosely(name), name) for name in names]
         self.known_fields += [name for name in spelled if name not in exact]
+        self.seen_columns.update(spelled)
         return spelled
 
     def notice(self, text: str) -> None:

@@ -6,8 +6,9 @@ import functools
 import re
 from collections.abc import Callable
 from datetime import datetime, timedelta
+from typing import Any
 
-from streamnb.dates import DAY_FIRST, MONTH_FIRST, in_iso, moment_in
+from streamnb.dates import DAY_FIRST, MONTH_FIRST, compact_moment, in_iso, moment_in
 from streamnb.errors import show
 
 from .context import Unreadable
@@ -28,7 +29,7 @@ def is_date(text: str) -> bool:
 
 def date_reader(
     name: str, cells: list[str], wanted: str | None, is_time: bool
-) -> Callable[[str], str] | None:
+) -> Callable[[str], Any] | None:
     """How to respell this column, or None if it needs none or does not hold dates."""
     if wanted and "%" in wanted:
         if is_time or (cells and by_pattern(cells[0], wanted) != cells[0]):
@@ -41,6 +42,10 @@ def date_reader(
             f"{show(cells[0])} in column {show(name)} can be a spreadsheet's date or a count of "
             f"seconds: give --date-format {SPREADSHEET} or --date-format {EPOCH}"
         )
+    # Today's seconds and milliseconds since 1970 have too many digits or too few to be mistaken.
+    is_count = is_time and cells and cells[0].isdigit() and len(cells[0]) not in (10, 13)
+    if is_count and (wanted == EPOCH or not all(map(compact_moment, cells))):
+        return as_count
     if not any(map(is_date, cells[:10])) or all(map(ISO.match, cells)):
         return None
     dates = list(filter(is_date, cells))
@@ -56,6 +61,11 @@ def date_reader(
             f"give --date-format {DAY_FIRST} or --date-format {MONTH_FIRST}"
         )
     return functools.partial(by_order, order=orders[0])
+
+
+def as_count(text: str) -> str | int:
+    """Seconds that are counted from a log's start may come to look like 20240131."""
+    return int(text) if compact_moment(text) else text
 
 
 def orders_of(dates: list[str]) -> list[str | None]:

@@ -139,7 +139,7 @@ def test_fields_that_the_file_lacks_are_named(model):
     result = predict(model, "--keep", "nmae", input="X,name\n0,Ann\n")
     assert rows_of(result)[0]["prediction"] == "c0"
     assert "no record has the model's field 'y'" in result.stderr
-    assert "'nmae', which --keep names" in result.stderr
+    assert "no field 'nmae', only 'x', 'name': give --keep 'name'" in result.stderr
 
 
 def test_a_file_with_none_of_the_fields_is_refused_and_nothing_is_written(model, tmp_path):

@@ -84,8 +84,10 @@ def assert_same_as_replay(predictions, inputs):
     return engine
 
 
-def assert_learned_once(engine, labels):
+def assert_learned_once(engine, labels, repeated_events=0, repeated_labels=0):
+    """The repeats are those that the input itself holds."""
     stats = engine.stats()
     assert labels in (None, stats["examples"]), f"learned {stats['examples']} of {labels}"
-    assert stats["counts"]["repeated_events"] == 0
-    assert stats["counts"]["repeated_labels"] <= stats["counts"]["defaulted"]  # a label may agree
+    assert stats["counts"]["repeated_events"] == repeated_events
+    others = stats["counts"]["repeated_labels"] - repeated_labels
+    assert 0 <= others <= stats["counts"]["defaulted"]  # a label may agree with the default

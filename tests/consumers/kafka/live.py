@@ -152,13 +152,13 @@ class LiveApp:
         with suppress(port.OutOfRange):
             return restore(self.client, self.app).engine
 
-    def assert_all_agree(self, workers, labels):
+    def assert_all_agree(self, workers, labels, repeats=(0, 0)):
         """Stop the workers. Each says its digest as it goes, which a fresh fold must match."""
         self.assert_each_answered_once()
         exported = self.export()
         eventually(lambda: self.fresh_fold().version >= exported.version, every=0.5)
         engine = self.fresh_fold()
-        judge.assert_learned_once(engine, labels)
+        judge.assert_learned_once(engine, labels, *repeats)
         assert exported.digest() == engine.digest()
         for worker in workers:
             self.terminate(worker)
@@ -216,6 +216,12 @@ class Feed:
         for number in range(self.sent - LABEL_DELAY, self.sent):
             self.label(number)
         eventually(lambda: self.app.producer.flush() or True)
+
+    def repeats(self):
+        """Of events, and of labels. Outside a transaction, a failed broker can double a message."""
+        app = self.app
+        topics = (read_all(app.client, topic) for topic in (app.input, app.labels))
+        return [sum(m.value != b"{" for m in messages) - self.sent for messages in topics]
 
 
 def labelled(start, stop):

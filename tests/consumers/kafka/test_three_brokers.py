@@ -79,8 +79,9 @@ def run(schedule, folder):
             feed.end()
         delays = []
         for app, feed in zip(apps, feeds, strict=True):
-            app.await_versions(2 * feed.sent)
-            app.await_predictions(feed.sent)
+            events, labels = feed.repeats()
+            app.await_versions(2 * feed.sent + events + labels)
+            app.await_predictions(feed.sent + events)
             app.await_all_serving(app.processes)
             delays.append(faults.delays(app, outages))
         print(f"{'seconds':<32}{'Kafka':>8}", *(f"{client:>16}" for client in CLIENTS))
@@ -88,7 +89,7 @@ def run(schedule, folder):
             name = "{} ({}){}".format(*step[:2], ", busy" * step[2])
             print(f"{name:<32}{outage.ended - outage.began:8.1f}", *(f"{s:16.1f}" for s in waits))
         for app, feed in zip(apps, feeds, strict=True):
-            app.assert_all_agree(app.processes, labels=feed.sent)
+            app.assert_all_agree(app.processes, feed.sent, feed.repeats())
         return max(map(max, delays))
 
 

@@ -23,11 +23,9 @@ class Delay(NamedTuple):
 
 
 def days(seconds: float) -> str:
-    return (
-        f"{seconds / 86400:.4g} day{'s' * (seconds > 86400)}"
-        if seconds >= 86400
-        else f"{seconds:,.0f} s"
-    )
+    if seconds < 86400:
+        return f"{seconds:,.0f} s"
+    return f"{seconds / 86400:.4g} day{'s' * (seconds > 86400)}"
 
 
 def make_room_for(delay: Delay, engine: Engine) -> None:

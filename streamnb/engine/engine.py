@@ -496,7 +496,7 @@ def assembled(
     events: Iterable[Event],
 ) -> Engine:
     engine = Engine(from_state(model_state), state_dir=state_dir)
-    engine.adopt(changed(ledger.settings, {}))
+    engine.adopt(changed(ledger.settings, {}))  # which checks their ranges
     engine.stored_rule = ledger.rule
     engine.life.watch = LabelWatch(ledger.watch)
     engine.life.version, engine.life.trains_from = ledger.version, ledger.trains_from

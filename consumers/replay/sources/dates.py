@@ -44,14 +44,13 @@ def date_reader(
         )
     # Today's seconds and milliseconds since 1970 have too many digits or too few to be mistaken.
     is_count = is_time and cells and cells[0].isdigit() and len(cells[0]) not in (10, 13)
-    if is_count and (wanted == EPOCH or not all(map(compact_moment, cells))):
+    if is_count and (wanted == EPOCH or not are_mostly(compact_moment, cells)):
         return as_count
     if not any(map(is_date, cells[:10])) or all(map(ISO.match, cells)):
         return None
-    dates = list(filter(is_date, cells))
-    if len(dates) <= 0.9 * len(cells):
+    if not are_mostly(is_date, cells):
         return None
-    unclear = [cell for cell in dates if moment_in(cell) is None]
+    unclear = [cell for cell in cells if moment_in(cell) is None and is_date(cell)]
     orders = [wanted] if wanted in ORDERS else orders_of(unclear)
     if len(orders) > 1:
         if not is_time:
@@ -61,6 +60,10 @@ def date_reader(
             f"give --date-format {DAY_FIRST} or --date-format {MONTH_FIRST}"
         )
     return functools.partial(by_order, order=orders[0])
+
+
+def are_mostly(read: Callable[[str], object], cells: list[str]) -> bool:
+    return len(list(filter(read, cells))) > 0.9 * len(cells)
 
 
 def as_count(text: str) -> str | int:

@@ -36,6 +36,11 @@ def test_a_number_of_fourteen_digits_is_a_date(tmp_path):
     assert digest(lambda day: int(day.replace("-", "") + "083000")) == digest("{} 08:30".format)
 
 
+def test_one_impossible_date_leaves_the_others_dates(tmp_path):
+    records = by_day(lambda day: day.replace("-", "").replace("20240215", "20240251"))
+    assert replay(table(tmp_path / "log", records), "--time", "day", "--delay", "3d")["scored"] > 40
+
+
 def test_a_count_of_seconds_stays_one_as_it_passes_such_dates(tmp_path):
     records = [record | {"id": n, "t": 20_240_090 + n} for n, record in enumerate(stream(60))]
     digests = {

@@ -10,6 +10,7 @@ from msgspec.structs import replace
 
 from streamnb.engine import Outcome
 from streamnb.engine.block import as_record
+from streamnb.engine.records import ABSENT, find
 
 from ..decoding import SKIP
 
@@ -50,6 +51,10 @@ class Batch(msgspec.Struct):
     def record(self, index: int) -> Any:
         record = self.items[index] = as_record(self.items[index])
         return record
+
+    def any_has(self, field: str) -> bool:
+        """Whether a record has this plain or dotted name."""
+        return any(find(item, field) is not ABSENT for item in self.items)
 
     def cell(self, index: int, column: str) -> str | None:
         """None also where a row of the wrong width leaves its columns in doubt."""

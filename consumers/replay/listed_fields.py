@@ -4,8 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping
 
-from streamnb.engine.records import ABSENT, find
-
 from .batch import Batch
 from .sources.context import ReadContext, no_such_field
 from .survey import Survey
@@ -21,9 +19,7 @@ def checking(
     unseen = {field: option for option, fields in lists.items() for field in fields}
     for batch in batches:
         for field in list(unseen):
-            if field in reading.seen_columns or any(
-                find(item, field) is not ABSENT for item in batch.items
-            ):
+            if field in reading.seen_columns or batch.any_has(field):
                 del unseen[field]
         yield batch
     names = list(dict.fromkeys([*survey.names, *sorted(reading.seen_columns)]))

@@ -44,7 +44,7 @@ class Survey:
             for record in records:
                 self.note(record)
             for field in [field for field, option in self.unseen.items() if option in self.sought]:
-                if any(find(item, field) is not ABSENT for item in batch.items):
+                if batch.any_has(field):
                     del self.unseen[field]
             self.headed.update(self.unseen.keys() & batch.columns.keys())
             yield batch

@@ -12,7 +12,6 @@ import click
 
 from streamnb import Engine
 from streamnb.engine import Store
-from streamnb.engine.records import ABSENT, find
 from streamnb.engine.settings import DECISIONS
 from streamnb.errors import StreamnbError, show
 
@@ -141,13 +140,8 @@ def id_column(engine: Engine, first: Batch | None) -> str | None:
     field = engine.settings.id
     if engine.settings.id_from_key and first and first.envelopes:
         return field or "id"
-    return field if field and first and has_field(first, field) else None
-
-
-def has_field(batch: Batch, name: str) -> bool:
-    return name in batch.columns or any(
-        find(batch.record(index), name) is not ABSENT for index in range(len(batch.items))
-    )
+    has_ids = field and first and (field in first.columns or first.any_has(field))
+    return field if has_ids else None
 
 
 def notices(
